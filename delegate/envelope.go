@@ -1,0 +1,137 @@
+// Package delegate owns the delegation envelope: a request goes in, Codex runs
+// in a read-only sandbox, and a response comes out. A delegation that fails is
+// a response with a classified entry, never an error.
+package delegate
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gowebpki/jcs"
+
+	"github.com/council-action/council-action/internal/text"
+	"github.com/council-action/council-action/scorecard"
+)
+
+const (
+	readOnly        = "read-only"
+	defaultTimeout  = 60
+	maxTimeout      = 24 * 60 * 60
+	maxRequestBytes = 512 << 10
+)
+
+// Request asks one persona one question about some code.
+type Request struct {
+	Persona string `json:"persona"`
+	// Target is "path", "path:line" or "path:line-line".
+	Target       string   `json:"target"`
+	Question     string   `json:"question"`
+	ContextFiles []string `json:"context_files"`
+	// Sandbox is "read-only" if empty. Any other is refused.
+	Sandbox string `json:"sandbox"`
+	// TimeoutSeconds is 60 if 0.
+	TimeoutSeconds int `json:"timeout_seconds"`
+}
+
+// ReadRequest reads and validates one request in JSON.
+func ReadRequest(r io.Reader) (Request, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxRequestBytes+1))
+	if err != nil {
+		return Request{}, err
+	}
+	if len(data) > maxRequestBytes {
+		return Request{}, fmt.Errorf("it is over the limit of %d KiB", maxRequestBytes>>10)
+	}
+	req := Request{TimeoutSeconds: defaultTimeout}
+	decoder := json.NewDecoder(strings.NewReader(text.Decode(data)))
+	decoder.DisallowUnknownFields()
+	var wrongType *json.UnmarshalTypeError
+	switch err := decoder.Decode(&req); {
+	case errors.Is(err, io.EOF):
+		return Request{}, errors.New("it is empty")
+	case errors.As(err, &wrongType):
+		return Request{}, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrongType.Field, "it"), wrongType.Value)
+	case err != nil:
+		return Request{}, errors.New(strings.TrimPrefix(err.Error(), "json: "))
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return Request{}, errors.New("more follows the JSON object")
+	}
+	return req, req.validate()
+}
+
+func (r Request) validate() error {
+	for _, field := range [][2]string{{"persona", r.Persona}, {"target", r.Target}, {"question", r.Question}} {
+		if strings.TrimSpace(field[1]) == "" {
+			return fmt.Errorf("%s is missing", field[0])
+		}
+	}
+	for _, path := range append([]string{scorecard.ParseTarget(r.Target).Path}, r.ContextFiles...) {
+		if !filepath.IsLocal(path) {
+			return fmt.Errorf("%q is not a path relative to the repository's root", path)
+		}
+	}
+	if !slices.Contains([]string{"", readOnly, "workspace-write", "danger-full-access"}, r.Sandbox) {
+		return fmt.Errorf("sandbox is %q, and must be %q", r.Sandbox, readOnly)
+	}
+	if r.TimeoutSeconds < 1 || r.TimeoutSeconds > maxTimeout {
+		return fmt.Errorf("timeout_seconds is %d, and must be from 1 to %d", r.TimeoutSeconds, maxTimeout)
+	}
+	return nil
+}
+
+func (r Request) withDefaults() Request {
+	r.ContextFiles = append([]string{}, r.ContextFiles...)
+	r.Sandbox, r.TimeoutSeconds = cmp.Or(r.Sandbox, readOnly), cmp.Or(r.TimeoutSeconds, defaultTimeout)
+	return r
+}
+
+// ID is the digest of the request's RFC 8785 form, with defaults filled in.
+func (r Request) ID() string {
+	// Neither step can fail on strings and a small number.
+	raw, _ := json.Marshal(r.withDefaults())
+	canonical, _ := jcs.Transform(raw)
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(canonical))
+}
+
+// Status says whether a response holds an answer.
+type Status string
+
+// An OK response can still have failures, beside the findings that were kept.
+const (
+	OK     Status = "ok"
+	Failed Status = "failed"
+)
+
+// Response is the result of one delegation.
+type Response struct {
+	DelegationID string `json:"delegation_id"`
+	Persona      string `json:"persona"`
+	Status       Status `json:"status"`
+	// Findings is nil if the delegation failed.
+	Findings []scorecard.Finding `json:"findings,omitzero"`
+	Failures []scorecard.Failure `json:"delegation_failed,omitempty"`
+	Metadata Metadata            `json:"metadata"`
+}
+
+// Covered reports whether the delegation lost no coverage.
+func (r Response) Covered() bool {
+	return r.Status == OK && !slices.ContainsFunc(r.Failures, func(f scorecard.Failure) bool { return !f.Recovered })
+}
+
+// Metadata says what ran, and what it cost.
+type Metadata struct {
+	CodexVersion string `json:"codex_version"`
+	Model        string `json:"model"`
+	DurationMS   int64  `json:"duration_ms"`
+	TokensIn     int    `json:"tokens_in"`
+	TokensOut    int    `json:"tokens_out"`
+	Sandbox      string `json:"sandbox"`
+}

@@ -1,0 +1,55 @@
+package change
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// binary reports whether content is data. One NUL byte is enough for git, but
+// then one NUL byte would hide a source file, so a tenth of it must be no text either.
+func binary(content string) bool {
+	if !strings.Contains(content, "\x00") {
+		return false
+	}
+	all, odd := 0, 0
+	for _, r := range content {
+		all++
+		if r == utf8.RuneError || r < ' ' && r != '\n' && r != '\r' && r != '\t' {
+			odd++
+		}
+	}
+	return odd*10 > all
+}
+
+// disguised reports whether a file that now holds binary data is source by its
+// name, its first line, or what it held before.
+func disguised(name, before, now string) bool {
+	wasText := before != "" && !strings.HasPrefix(before, "version https://git-lfs")
+	return sourceName(name) || script(now) || wasText
+}
+
+func script(content string) bool { return strings.HasPrefix(content, "#!") }
+
+var sourceEndings = strings.Fields(`
+	asm astro bash bat bazel bzl c cc cfg cjs clj cmake cmd conf cpp cs cshtml css cts cxx dart ejs env erb erl ex exs
+	fish fs go gradle graphql groovy h hbs hcl hpp hs htm html ini j2 java js json jsp jsx kt kts lua m mjs mk ml mm mts
+	nix php pl pm properties proto ps1 psm1 py r rake rb rs scala scss sh sol sql svelte swift tf tfvars toml tpl ts tsx
+	vb vbs vue xml yaml yml zig zsh
+	containerfile dockerfile gemfile jenkinsfile justfile makefile procfile rakefile vagrantfile`)
+
+func sourceName(name string) bool {
+	name = strings.ToLower(path.Base(name))
+	return slices.Contains(sourceEndings, name[strings.LastIndexByte(name, '.')+1:])
+}
+
+// showNULs makes NUL bytes visible. Search tools skip a file that holds one.
+func showNULs(content string) string { return strings.ReplaceAll(content, "\x00", "␀") }
+
+// sameLineCount reports whether git, which splits at every 0x0A byte, numbers
+// the lines as the decoded text does. Only UTF-16 can differ.
+func sameLineCount(data []byte, decoded string) bool {
+	return bytes.Count(data, []byte("\n")) == strings.Count(decoded, "\n")
+}

@@ -1,0 +1,169 @@
+package change
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/council-action/council-action/internal/text"
+)
+
+// maxChangeBytes bounds the text of all changed files, both sides together.
+const maxChangeBytes = 512 << 20
+
+// maxDisguisedBytes is how much of a source file that looks binary is still read as text.
+const maxDisguisedBytes = 64 << 10
+
+// Version is one side of a changed file. The zero Version is an absent file.
+type Version struct {
+	Path, Blob string
+	// Lines are set by Load.
+	Lines []string
+	mode  string
+}
+
+// Exists reports whether the file is there on this side.
+func (v Version) Exists() bool { return v.Blob != "" }
+
+// Link reports whether the file is a symbolic link, whose one line is its target.
+func (v Version) Link() bool { return v.mode == modeLink }
+
+// File is a changed file.
+type File struct {
+	// Path is the head's path, or the base's for a deleted file.
+	Path      string
+	Old, New  Version
+	Submodule bool
+
+	// The rest is set by Load.
+	Hunks  []Hunk
+	Binary bool
+	// Unreadable says why a file that is not Binary has no Hunks.
+	Unreadable string
+}
+
+// Moved reports whether the file was renamed.
+func (f *File) Moved() bool { return f.Old.Exists() && f.Old.Path != f.Path }
+
+// SameContent reports whether only the file's name or permissions changed.
+func (f *File) SameContent() bool { return f.Old.Blob == f.New.Blob }
+
+// TreatAsNew forgets the old side, so that every line counts as added.
+func (f *File) TreatAsNew() { f.Old = Version{} }
+
+// Diff lists the files that differ between two commits or trees. With no base, all are new.
+func (r *Repo) Diff(ctx context.Context, base, head string) (files []*File, err error) {
+	if base == "" {
+		if base, err = r.mktree(ctx, ""); err != nil {
+			return nil, err
+		}
+	}
+	out, err := r.git(ctx, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "-M", "-l3000", "--ignore-submodules=none", base, head)
+	if err != nil {
+		return nil, err
+	}
+	for rest := fields(out); len(rest) >= 2; {
+		meta := strings.Fields(rest[0][1:]) // old mode, new mode, old id, new id, status
+		oldPath, path := rest[1], rest[1]
+		if rest = rest[2:]; meta[4][0] == 'R' {
+			path, rest = rest[0], rest[1:]
+		}
+		f := &File{Path: path, Old: version(oldPath, meta[0], meta[2]), New: version(path, meta[1], meta[3])}
+		f.Submodule = !f.Old.Exists() && !f.New.Exists()
+		// The same bytes mean something else as a link, or under a source file's name.
+		if f.New.Exists() && (f.Old.Link() != f.New.Link() || sourceName(path) && !sourceName(oldPath)) {
+			f.TreatAsNew()
+		}
+		files = append(files, f)
+	}
+	return files, nil
+}
+
+func version(path, mode, id string) Version {
+	if mode == "000000" || mode == modeSubmodule {
+		return Version{}
+	}
+	return Version{Path: path, Blob: id, mode: mode}
+}
+
+// Load reads the text and the hunks of files.
+func (r *Repo) Load(ctx context.Context, files []*File) error {
+	total := 0
+	var edited []*File
+	for _, f := range files {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		size, err := r.load(f)
+		if err != nil {
+			return fmt.Errorf("reading %s: %w", f.Path, err)
+		}
+		if total += size; total > maxChangeBytes {
+			return fmt.Errorf("the changed files hold more than the limit of %d MiB of text: narrow the review with `paths` or `exclude`",
+				maxChangeBytes>>20)
+		}
+		switch {
+		case f.Binary || f.Unreadable != "":
+		case f.Old.Exists() && f.New.Exists():
+			edited = append(edited, f)
+		default:
+			f.Hunks = wholeFile(f)
+		}
+	}
+	return r.diffHunks(ctx, edited)
+}
+
+// content is one side of a file, as read.
+type content struct {
+	text       string
+	size       int
+	binary     bool
+	unreadable string
+}
+
+func (r *Repo) content(v Version) (content, error) {
+	if !v.Exists() {
+		return content{}, nil
+	}
+	data, size, err := r.blobs.read(v.Blob)
+	c := content{text: text.Decode(data), size: size}
+	c.binary = binary(c.text)
+	if size > MaxFileBytes {
+		c.unreadable = fmt.Sprintf("it is larger than the limit of %d MiB a file", MaxFileBytes>>20)
+	} else if !sameLineCount(data, c.text) {
+		c.unreadable = "it starts like UTF-16, but git counts its lines differently (save it as UTF-8)"
+	}
+	return c, err
+}
+
+func (r *Repo) load(f *File) (size int, err error) {
+	old, err := r.content(f.Old)
+	if err != nil {
+		return 0, err
+	}
+	now, err := r.content(f.New)
+	if err != nil {
+		return 0, err
+	}
+	switch {
+	case !f.New.Exists():
+		f.Binary, f.Unreadable = old.binary, old.unreadable
+	case !now.binary:
+		f.Unreadable = now.unreadable
+	case old.binary && !sourceName(f.Path) && !script(now.text), !old.binary && !disguised(f.Path, old.text, now.text):
+		f.Binary = true
+	case now.size > maxDisguisedBytes:
+		f.Unreadable = "it is a source file by its name or history, but holds binary data"
+	default:
+		f.Unreadable = now.unreadable
+	}
+	if f.Binary || f.Unreadable != "" {
+		return 0, nil
+	}
+	if old.binary || old.unreadable != "" {
+		f.TreatAsNew()
+		old = content{}
+	}
+	f.Old.Lines, f.New.Lines = text.Lines(showNULs(old.text)), text.Lines(showNULs(now.text))
+	return old.size + now.size, nil
+}

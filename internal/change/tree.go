@@ -1,0 +1,108 @@
+package change
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/council-action/council-action/internal/text"
+)
+
+const (
+	modeLink      = "120000"
+	modeSubmodule = "160000"
+)
+
+// Tree is the files of one commit. A symbolic link reads as the text of its
+// target, and is never followed.
+type Tree struct {
+	repo  *Repo
+	rev   string
+	paths []string
+	blobs map[string]string
+}
+
+// Tree lists the files of a commit or tree. The empty rev has none.
+func (r *Repo) Tree(ctx context.Context, rev string) (*Tree, error) {
+	t := &Tree{repo: r, rev: rev, blobs: map[string]string{}}
+	if rev == "" {
+		return t, nil
+	}
+	out, err := r.git(ctx, "ls-tree", "-r", "-z", "--full-tree", rev)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range fields(out) {
+		meta, path, _ := strings.Cut(entry, "\t") // mode, type, id
+		if !strings.HasPrefix(meta, modeSubmodule) {
+			t.paths = append(t.paths, path)
+			t.blobs[path] = meta[strings.LastIndexByte(meta, ' ')+1:]
+		}
+	}
+	return t, nil
+}
+
+// Paths returns every file's path.
+func (t *Tree) Paths() []string { return t.paths }
+
+// Blob returns the id of a file's content, or "" if there is no such file.
+func (t *Tree) Blob(path string) string { return t.blobs[path] }
+
+// Read returns a file's text. For a binary or oversized file, that is a line which says so.
+func (t *Tree) Read(path string) (string, error) {
+	id, ok := t.blobs[path]
+	if !ok {
+		return "", fmt.Errorf("%s: %w", path, fs.ErrNotExist)
+	}
+	data, size, err := t.repo.blobs.read(id)
+	if err != nil {
+		return "", err
+	}
+	if content := text.Decode(data); size <= MaxFileBytes && !binary(content) {
+		return showNULs(content), nil
+	}
+	return fmt.Sprintf("[%d bytes, binary or too large to show]\n", size), nil
+}
+
+// Prefetch gets all the tree's files in one request if the checkout is a
+// partial clone, which would otherwise fetch each as it is read.
+func (t *Tree) Prefetch(ctx context.Context) error {
+	if promisor, _ := t.repo.git(ctx, "config", "--type=bool", "remote.origin.promisor"); promisor != "true" {
+		return nil
+	}
+	empty, err := t.repo.mktree(ctx, "")
+	if err == nil {
+		_, err = t.repo.git(ctx, "diff-tree", "-r", "--shortstat", empty, t.rev)
+	}
+	return err
+}
+
+// Generated returns those of paths that rev's .gitattributes mark linguist-generated.
+func (r *Repo) Generated(ctx context.Context, rev string, paths []string) (map[string]bool, error) {
+	generated := map[string]bool{}
+	if rev == "" || len(paths) == 0 {
+		return generated, nil
+	}
+	if _, err := output(r.indexed(ctx, "attributes", "read-tree", "--no-sparse-checkout", rev)); err != nil {
+		return nil, err
+	}
+	cmd := r.indexed(ctx, "attributes", "-c", "core.attributesFile="+os.DevNull,
+		"check-attr", "--cached", "-z", "--stdin", "linguist-generated")
+	cmd.Env = append(cmd.Env, "GIT_ATTR_NOSYSTEM=1")
+	cmd.Stdin = strings.NewReader(strings.Join(paths, "\x00") + "\x00")
+	out, err := output(cmd)
+	for f := fields(out); len(f) >= 3; f = f[3:] { // path, attribute, value
+		if f[2] == "set" || f[2] == "true" {
+			generated[f[0]] = true
+		}
+	}
+	return generated, err
+}
+
+func (r *Repo) mktree(ctx context.Context, entries string) (string, error) {
+	cmd := r.command(ctx, "mktree")
+	cmd.Stdin = strings.NewReader(entries)
+	return output(cmd)
+}

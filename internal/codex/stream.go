@@ -1,0 +1,114 @@
+package codex
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"io"
+	"strings"
+
+	"github.com/council-action/council-action/internal/text"
+)
+
+// Stream is what the events of `codex exec --json` say.
+type Stream struct {
+	Events    int
+	Completed bool
+	// Failure is the message of turn.failed. Other error events also occur in runs that succeed.
+	Failure string
+	// Garbled is the first line that is not an event.
+	Garbled string
+	// Commands counts the commands that Codex shows as finished. It leaves out some that ran.
+	Commands            int
+	TokensIn, TokensOut int
+}
+
+type event struct {
+	Type  string
+	Error struct{ Message string }
+	Item  struct{ Type, Message string }
+	Usage struct {
+		In  int `json:"input_tokens"`
+		Out int `json:"output_tokens"`
+	}
+}
+
+func readStream(r io.Reader) (s Stream) {
+	lines := bufio.NewReader(r) // one line can hold megabytes of a command's output
+	for {
+		line, err := lines.ReadBytes('\n')
+		if line = bytes.TrimSpace(line); len(line) > 0 {
+			s.add(line)
+		}
+		if err != nil {
+			return s
+		}
+	}
+}
+
+func (s *Stream) add(line []byte) {
+	var e event
+	_ = json.Unmarshal(line, &e) // a field of another type than ours belongs to an event that we do not read
+	switch e.Type {
+	case "":
+		s.Garbled = cmp.Or(s.Garbled, text.Clip(string(line), 4096))
+		return
+	case "turn.completed":
+		s.Completed = true
+		s.TokensIn, s.TokensOut = s.TokensIn+e.Usage.In, s.TokensOut+e.Usage.Out
+	case "turn.failed":
+		s.Failure = cmp.Or(e.Error.Message, "the turn failed")
+	case "item.completed":
+		if e.Item.Type == "command_execution" {
+			s.Commands++
+		}
+		// The run goes on to an answer, but from a model that could read nothing.
+		if e.Item.Type == "error" && strings.Contains(e.Item.Message, "Code Mode is unavailable") {
+			s.Failure = e.Item.Message
+		}
+	}
+	s.Events++
+}
+
+// Cause sorts a failure by what can be done about it.
+type Cause int
+
+// Codex gives no error code, so the causes are told apart by its wording.
+const (
+	OtherCause Cause = iota
+	Unauthorized
+	// Permanent will recur: no quota, no such model, or no way to the provider.
+	Permanent
+	RateLimited
+	SchemaRefused
+)
+
+// Cause returns the cause of s.Failure.
+func (s Stream) Cause() Cause {
+	message := strings.ToLower(s.Failure)
+	says := func(phrases ...string) bool {
+		for _, phrase := range phrases {
+			if strings.Contains(message, phrase) {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case says("status 401", "401 unauthorized", "refresh token", "sign in again"):
+		return Unauthorized
+	case says("quota", "usage limit"):
+		return Permanent
+	case says("429 too many", "rate limit"):
+		return RateLimited
+	case says("json_schema", "invalid schema", "response_format", "text.format", "structured output"):
+		return SchemaRefused
+	case says("model_not_found", "status 403", "status 404", "status 502", "status 503", "status 504",
+		"error sending request", "connection failed", "connection refused", "waiting for network"),
+		says("model") && says("not exist", "not found", "no such", "not supported", "have access", "unknown"):
+		return Permanent
+	default:
+		return OtherCause
+	}
+}

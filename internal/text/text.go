@@ -1,0 +1,45 @@
+// Package text turns bytes into text, and cuts text to size.
+package text
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Decode reads UTF-8, or UTF-16 with a byte order mark. Any other byte becomes U+FFFD.
+func Decode(data []byte) string {
+	decoder := transform.Chain(unicode.BOMOverride(transform.Nop), unicode.UTF8.NewDecoder())
+	decoded, _, _ := transform.Bytes(decoder, data) // these decoders replace, and never fail
+	return string(decoded)
+}
+
+// Lines splits s into lines without their ends.
+func Lines(s string) []string {
+	lines := make([]string, 0, strings.Count(s, "\n")+1)
+	for line := range strings.Lines(s) {
+		lines = append(lines, strings.TrimRight(line, "\r\n"))
+	}
+	return lines
+}
+
+// Clip cuts s to about limit bytes, and marks the cut.
+func Clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return strings.ToValidUTF8(s[:limit], "") + "…"
+}
+
+// Digest is the hex SHA-256 of parts, each with its length, so that no two lists share one.
+func Digest(parts ...string) string {
+	h := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(h, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}

@@ -1,0 +1,88 @@
+package scorecard
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Chair merges the scorecards into a report and gives the verdict. gaps holds
+// one gap for each failure on the scorecards, and any others. The Chair adds
+// the UnverifiedFinding gaps. The caller fills in what was reviewed and at what cost.
+func Chair(cards []Scorecard, gaps []Gap, gate Gate) *Report {
+	r := &Report{
+		Version:    ReportVersion,
+		Gate:       gate,
+		Scorecards: append([]Scorecard{}, cards...),
+		Findings:   merge(cards),
+		Gaps:       append([]Gap{}, gaps...),
+		Files:      []File{},
+	}
+	for _, f := range r.Findings {
+		if f.Status == Unverified && gate.Stops(f.Severity) {
+			cause := fmt.Sprintf("Finding `%s` (%s) quotes code that is not in its file: %s", f.ID, f.Severity, f.Claim)
+			for _, persona := range f.Personas {
+				r.Gaps = append(r.Gaps, Gap{
+					Class: UnverifiedFinding, Persona: persona, Message: UnverifiedFinding.Message(cause), Files: []string{f.Path},
+				})
+			}
+		}
+	}
+	r.Verdict = r.verdict()
+	return r
+}
+
+func (r *Report) verdict() Verdict {
+	failed := func(card Scorecard) bool {
+		return slices.ContainsFunc(card.Failures, func(f Failure) bool { return !f.Recovered })
+	}
+	switch {
+	case slices.ContainsFunc(r.Open(), func(f Checked) bool { return r.Gate.Stops(f.Severity) }):
+		return Blocked
+	case slices.ContainsFunc(r.Gaps, func(g Gap) bool { return !g.Recovered }), slices.ContainsFunc(r.Scorecards, failed):
+		return Incomplete
+	default:
+		return Pass
+	}
+}
+
+// merge makes one finding of all that share an id and a status. The worst one
+// gives it its place, quote and suggestion.
+func merge(cards []Scorecard) []Checked {
+	var all []Checked
+	for _, card := range cards {
+		for _, f := range card.Findings {
+			f.Personas = []string{card.Persona}
+			all = append(all, f)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Checked) int {
+		return cmp.Or(a.Severity.rank()-b.Severity.rank(), strings.Compare(a.Path, b.Path), a.StartLine-b.StartLine)
+	})
+
+	type key struct {
+		id     string
+		status Status
+	}
+	merged, index := []Checked{}, map[key]int{}
+	for _, f := range all {
+		i, seen := index[key{f.ID, f.Status}]
+		if !seen {
+			index[key{f.ID, f.Status}] = len(merged)
+			merged = append(merged, f)
+			continue
+		}
+		m := &merged[i]
+		m.Personas = slices.Compact(slices.Sorted(slices.Values(append(m.Personas, f.Personas...))))
+		m.Claim, m.Ask = addSentence(m.Claim, f.Claim), addSentence(m.Ask, f.Ask)
+	}
+	return merged
+}
+
+func addSentence(text, sentence string) string {
+	if strings.Contains(text, sentence) {
+		return text
+	}
+	return strings.TrimSpace(text + " " + sentence)
+}
