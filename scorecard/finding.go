@@ -39,7 +39,7 @@ type Finding struct {
 	// Ask is the remedy.
 	Ask string `json:"ask"`
 	// Suggestion, if not empty, replaces the quoted lines.
-	Suggestion string `json:"suggestion,omitempty"`
+	Suggestion string `json:"suggestion,omitempty" yaml:"suggestion,omitempty"`
 }
 
 // Opinion is the answer of a second delegation that tried to disprove a finding.
@@ -53,8 +53,8 @@ type Opinion struct {
 // Location is a range of lines in a file. Lines start at 1; 0 means that none is known.
 type Location struct {
 	Path      string `json:"path"`
-	StartLine int    `json:"start_line"`
-	EndLine   int    `json:"end_line"`
+	StartLine int    `json:"start_line" yaml:"start_line"`
+	EndLine   int    `json:"end_line" yaml:"end_line"`
 }
 
 var targetLines = regexp.MustCompile(`(?s)^(.+?):(\d{1,9})(?:-(\d{1,9}))?$`)
@@ -70,8 +70,8 @@ func ParseTarget(target string) Location {
 	return Location{Path: m[1], StartLine: start, EndLine: max(start, end)}
 }
 
-// Target writes the location the way ParseTarget reads it.
-func (l Location) Target() string {
+// Ref writes the location the way ParseTarget reads it.
+func (l Location) Ref() string {
 	switch {
 	case l.StartLine == 0:
 		return l.Path
@@ -101,14 +101,14 @@ type Checked struct {
 	Status   Status   `json:"status"`
 	Personas []string `json:"personas"`
 	// Location is where the quote was found, in the head's line numbers.
-	Location
-	Finding
+	Location `yaml:",inline"`
+	Finding  `yaml:",inline"`
 	// Removed says that the quote holds removed lines, and Location is where they were.
-	Removed bool `json:"removed,omitempty"`
+	Removed bool `json:"removed,omitempty" yaml:"removed,omitempty"`
 	// InDiff says that Location lies within one hunk, so it can carry an inline comment.
-	InDiff  bool     `json:"in_diff,omitempty"`
-	Opinion *Opinion `json:"second_opinion,omitempty"`
-	Waiver  *Waiver  `json:"waiver,omitempty"`
+	InDiff  bool     `json:"in_diff,omitempty" yaml:"in_diff,omitempty"`
+	Opinion *Opinion `json:"second_opinion,omitempty" yaml:"second_opinion,omitempty"`
+	Waiver  *Waiver  `json:"waiver,omitempty" yaml:"waiver,omitempty"`
 }
 
 // Waiver is a person's decision to let something through the gate.
@@ -124,5 +124,5 @@ type Waiver struct {
 type Scorecard struct {
 	Persona  string    `json:"persona"`
 	Findings []Checked `json:"findings"`
-	Failures []Failure `json:"delegation_failed,omitempty"`
+	Failures []Failure `json:"delegation_failed,omitempty" yaml:"delegation_failed,omitempty"`
 }

@@ -59,10 +59,10 @@ func (c Class) Message(cause string) string { return cause + " " + c.Remedy() }
 type Failure struct {
 	Class       Class         `json:"class"`
 	Message     string        `json:"message"`
-	AttemptedAt time.Time     `json:"attempted_at"`
+	AttemptedAt time.Time     `json:"attempted_at" yaml:"attempted_at"`
 	Request     FailedRequest `json:"request"`
 	// Recovered says that the delegation still ended in a valid answer, so no coverage was lost.
-	Recovered bool `json:"recovered,omitempty"`
+	Recovered bool `json:"recovered,omitempty" yaml:"recovered,omitempty"`
 }
 
 // FailedRequest identifies the request behind a Failure.

@@ -57,6 +57,12 @@ type Usage struct {
 	TokensOut   int `json:"tokens_out"`
 }
 
+// PullRequest names a pull request at one commit. In a merge queue, that is not the report's Head.
+type PullRequest struct {
+	Number int    `json:"number"`
+	Head   string `json:"head"`
+}
+
 // Report is the whole result of a review, and all that a publisher sees.
 type Report struct {
 	Version int     `json:"version"`
@@ -65,9 +71,9 @@ type Report struct {
 	// Base is empty for a scan.
 	Base string `json:"base"`
 	Head string `json:"head"`
-	// PullRequest is the pull request whose comments can waive findings, or 0.
-	PullRequest int         `json:"pull_request,omitempty"`
-	Scorecards  []Scorecard `json:"scorecards"`
+	// PullRequest is the pull request whose comments can waive findings, if there is one.
+	PullRequest *PullRequest `json:"pull_request,omitempty"`
+	Scorecards  []Scorecard  `json:"scorecards"`
 	// Findings are merged across personas, worst first.
 	Findings []Checked `json:"findings"`
 	Gaps     []Gap     `json:"gaps"`

@@ -53,6 +53,9 @@ func (f *File) TreatAsNew() { f.Old = Version{} }
 
 // Diff lists the files that differ between two commits or trees. With no base, all are new.
 func (r *Repo) Diff(ctx context.Context, base, head string) (files []*File, err error) {
+	if base == head {
+		return nil, nil
+	}
 	if base == "" {
 		if base, err = r.mktree(ctx, ""); err != nil {
 			return nil, err

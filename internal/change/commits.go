@@ -132,9 +132,3 @@ func (r *Repo) Same(ctx context.Context, a, b string) bool {
 	first, second, _ := strings.Cut(out, "\n")
 	return err == nil && first == second
 }
-
-// Tracked returns the files at or below path, relative to Root, that the checkout has from git.
-func (r *Repo) Tracked(ctx context.Context, path string) ([]string, error) {
-	out, err := r.git(ctx, "ls-files", "-z", "--", path)
-	return fields(out), err
-}

@@ -1,0 +1,108 @@
+package conductor
+
+import (
+	"cmp"
+	"hash/fnv"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/council-action/council-action/internal/policy"
+)
+
+const (
+	batchFiles = 100
+	// fixedTokens is about what a call costs with no diff: tools, instructions and a short answer.
+	fixedTokens   = 5500
+	bytesPerToken = 4
+)
+
+// Batch is the files of one delegation.
+type Batch struct {
+	persona *policy.Persona
+	parts   []*part
+}
+
+// Persona returns the name of the persona that reviews the batch.
+func (b *Batch) Persona() string { return b.persona.Name }
+
+// Files returns the batch's paths.
+func (b *Batch) Files() []string { return paths(b.parts) }
+
+// Tokens estimates the first request and its answer. Each command that the model runs costs more.
+func (b *Batch) Tokens() int { return estimate(b.parts) }
+
+func paths(parts []*part) []string {
+	files := make([]string, len(parts))
+	for i, p := range parts {
+		files[i] = p.file.Path
+	}
+	return files
+}
+
+func size(parts []*part) (bytes int) {
+	for _, p := range parts {
+		bytes += p.bytes
+	}
+	return bytes
+}
+
+func estimate(parts []*part) int { return fixedTokens + size(parts)/bytesPerToken }
+
+// batches groups a persona's parts. Filling batches in order would let one new
+// file shift every later batch, and so void their reuse. Instead the list is cut
+// at its weakest seam until each piece fits, and a seam's strength depends only
+// on the two paths that meet there.
+func batches(persona *policy.Persona, parts []*part) (all []*Batch) {
+	var whole []*part
+	for _, p := range parts {
+		if p.count > 1 {
+			all = append(all, &Batch{persona, []*part{p}})
+		} else {
+			whole = append(whole, p)
+		}
+	}
+	slices.SortFunc(whole, func(a, b *part) int { return cmp.Compare(a.file.Path, b.file.Path) })
+	seams := make([]uint64, len(whole)) // seams[i] lies before whole[i]
+	for i := 1; i < len(whole); i++ {
+		seams[i] = seam(whole[i-1].file.Path, whole[i].file.Path)
+	}
+	var cut func(from, to int)
+	cut = func(from, to int) {
+		if n := to - from; n == 1 || n <= batchFiles && size(whole[from:to]) <= batchBytes {
+			all = append(all, &Batch{persona, whole[from:to]})
+			return
+		}
+		at := from + 1 + slices.Index(seams[from+1:to], slices.Min(seams[from+1:to]))
+		cut(from, at)
+		cut(at, to)
+	}
+	if len(whole) > 0 {
+		cut(0, len(whole))
+	}
+	return all
+}
+
+// seam is stronger the more folders two paths share. Among equals, a hash of the name where they part decides.
+func seam(left, right string) uint64 {
+	a, b := strings.Split(left, "/"), strings.Split(right, "/")
+	shared := 0
+	for shared < len(a)-1 && shared < len(b)-1 && a[shared] == b[shared] {
+		shared++
+	}
+	return uint64(shared)<<32 | uint64(hash(strings.Join(b[:shared+1], "/")))
+}
+
+// hash mixes FNV's result, which is poor for names that differ only in a last digit.
+func hash(s string) uint32 {
+	h := fnv.New64a()
+	_, _ = h.Write([]byte(s))
+	sum := h.Sum64()
+	return uint32((sum ^ sum>>32) * 0x9e3779b97f4a7c15 >> 32)
+}
+
+// inShard gives a batch to the same shard on every push, so that each shard's cache stays useful.
+func (b *Batch) inShard(shard, shards int) bool {
+	first := b.parts[0]
+	return shards == 0 || int(hash(b.persona.Name+first.file.Path+strconv.Itoa(first.index))%uint32(shards)) == shard-1
+}

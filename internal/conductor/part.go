@@ -1,0 +1,126 @@
+package conductor
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/council-action/council-action/internal/change"
+)
+
+const (
+	// batchBytes is the most diff that one delegation gets, but for a single longer line.
+	batchBytes = 48 << 10
+	// maxLineBytes keeps every prompt well under Codex's limit of 1,048,576 characters.
+	maxLineBytes = 200 << 10
+	// lineOverhead is about the size of a line's mark and number.
+	lineOverhead = 8
+)
+
+// part is a file's diff, or as much of it as fits in one delegation.
+type part struct {
+	file  *change.File
+	hunks []change.Hunk
+	bytes int
+	// index counts from 1 up to count.
+	index, count int
+}
+
+// split cuts a file's diff into parts. unsent says why some or all of it is in none.
+func split(f *change.File) (parts []*part, unsent string) {
+	unsent = f.Unreadable
+	var current *part
+	for _, hunk := range f.Hunks {
+		start := -1 // of this hunk's share of the current part
+		for i, line := range hunk {
+			size := len(f.Text(line))
+			if size > maxLineBytes {
+				if size = 0; line.Op != change.Kept {
+					unsent = fmt.Sprintf("line %d is longer than the limit of %d KiB", line.New, maxLineBytes>>10)
+				}
+			}
+			if current == nil || current.bytes+size+lineOverhead > batchBytes {
+				current, start = &part{file: f, bytes: 2 * len(f.Path), index: len(parts) + 1}, -1
+				parts = append(parts, current)
+			}
+			if start < 0 {
+				start, current.hunks = i, append(current.hunks, nil)
+			}
+			current.hunks[len(current.hunks)-1] = hunk[start : i+1]
+			current.bytes += size + lineOverhead
+		}
+	}
+	for _, p := range parts {
+		p.count = len(parts)
+	}
+	return parts, unsent
+}
+
+// write puts a mark before every line of the file, so that none can pass for a header or a fence.
+func (p *part) write(b *strings.Builder) {
+	b.WriteString("File: " + displayName(p.file.Path))
+	if notes := p.notes(); len(notes) > 0 {
+		b.WriteString(" (" + strings.Join(notes, ", ") + ")")
+	}
+	for i, hunk := range p.hunks {
+		if i > 0 {
+			b.WriteString("\n...")
+		}
+		for _, line := range hunk {
+			b.WriteByte('\n')
+			b.WriteByte(byte(line.Op))
+			if line.Op != change.Removed {
+				b.WriteString(strconv.Itoa(int(line.New)))
+			}
+			b.WriteString(": ")
+			if content := p.file.Text(line); len(content) <= maxLineBytes {
+				b.WriteString(content)
+			} else {
+				b.WriteString("[a line too long to show]")
+			}
+		}
+	}
+}
+
+func (p *part) notes() (notes []string) {
+	switch f := p.file; {
+	case !f.New.Exists():
+		notes = append(notes, "deleted")
+	case !f.Old.Exists():
+		notes = append(notes, "whole file")
+	case f.Moved():
+		notes = append(notes, "moved from "+displayName(f.Old.Path))
+	}
+	if p.file.New.Link() {
+		notes = append(notes, "a symbolic link, shown as its target")
+	}
+	if p.count > 1 {
+		notes = append(notes, fmt.Sprintf("part %d of %d", p.index, p.count))
+	}
+	return notes
+}
+
+// lastLine is the head line at which the part ends.
+func (p *part) lastLine() int {
+	hunk := p.hunks[len(p.hunks)-1]
+	return int(hunk[len(hunk)-1].New)
+}
+
+// displayName quotes a path only if it holds a line break, an invalid byte or the like.
+func displayName(path string) string {
+	if quoted := strconv.Quote(path); quoted != `"`+path+`"` {
+		return quoted
+	}
+	return path
+}
+
+func material(parts []*part) string {
+	var b strings.Builder
+	for i, p := range parts {
+		if i > 0 {
+			b.WriteString("\n\n")
+		}
+		p.write(&b)
+	}
+	return b.String()
+}

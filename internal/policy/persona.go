@@ -1,0 +1,152 @@
+package policy
+
+import (
+	"embed"
+	"encoding/json"
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/council-action/council-action/internal/answer"
+)
+
+// The personas that code has to know by name.
+const (
+	CodeReviewer     = "code-reviewer"
+	SecurityReviewer = "security-reviewer"
+	dualDeploy       = "dual-deploy-reviewer"
+	// Validator signs the finding about an invalid policy. It is never delegated.
+	Validator = "policy"
+)
+
+//go:embed personas/*.md
+var personaFiles embed.FS
+
+// Persona is one reviewer.
+type Persona struct {
+	Name, Brief string
+	// Schema is its own answer schema, if SchemaFile gave it one.
+	Schema, SchemaFile string
+	// paths is empty for a persona that takes all but prose.
+	paths Globs
+	// manifests adds Kubernetes manifests wherever they lie.
+	manifests bool
+}
+
+// Takes reports whether persona reviews a file. lines is its content, if that is known.
+func (p *Policy) Takes(persona *Persona, file string, lines []string) bool {
+	ending := strings.ToLower(path.Ext(file))
+	if len(persona.paths) == 0 {
+		return p.Owns(file) || ending != ".md" && ending != ".rst" && ending != ".adoc"
+	}
+	has := func(key string) bool {
+		return slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, key) })
+	}
+	return persona.paths.Match(file) || persona.manifests && (ending == ".yaml" || ending == ".yml") && has("apiVersion:") && has("kind:")
+}
+
+func builtInPersonas() map[string]*Persona {
+	personas := map[string]*Persona{}
+	for _, name := range []string{CodeReviewer, SecurityReviewer, dualDeploy} {
+		file := "personas/" + name + ".md"
+		content, _ := personaFiles.ReadFile(file)
+		persona, err := parsePersona(name, file, string(content))
+		if err != nil {
+			panic(err) // the file is embedded
+		}
+		persona.manifests = name == dualDeploy
+		personas[name] = persona
+	}
+	return personas
+}
+
+var (
+	personaName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+	frontMatter = regexp.MustCompile(`(?s)^(\s*---[ \t]*\n(?:.*?\n)??)---[ \t]*(?:\n|$)(.*)`)
+)
+
+func parsePersona(name, file, content string) (*Persona, error) {
+	persona, doc := &Persona{Name: name}, document{file}
+	if !personaName.MatchString(name) || name == Validator {
+		return nil, &Error{file, 1, "a persona's name is its file's: up to 64 letters, digits, - and _, and not " + Validator}
+	}
+	if m := frontMatter.FindStringSubmatch(content); m != nil {
+		root, err := doc.root(m[1])
+		if err == nil {
+			err = doc.mapping(root, map[string]func(*yaml.Node) error{"paths": doc.globs(&persona.paths)})
+		}
+		if err != nil {
+			return nil, err
+		}
+		content = m[2]
+	} else if strings.HasPrefix(strings.TrimSpace(content), "---") {
+		return nil, &Error{file, 1, "the front matter is never closed: end it with a line of ---"}
+	}
+	if persona.Brief = strings.TrimSpace(content); persona.Brief == "" {
+		return nil, &Error{file, 1, "the persona has no brief: say what it should look for"}
+	}
+	return persona, nil
+}
+
+func (p *Policy) loadPersonas(src Source) error {
+	if err := p.eachFile(src, "agents", ".md", p.addPersona); err != nil {
+		return err
+	}
+	return p.eachFile(src, "schemas", ".json", p.addSchema)
+}
+
+func (p *Policy) eachFile(src Source, folder, ending string, add func(stem, file, content string) error) error {
+	prefix := p.folder() + "/" + folder + "/"
+	for _, file := range src.Paths() {
+		name, inside := strings.CutPrefix(file, prefix)
+		if !inside {
+			continue
+		}
+		stem, wanted := strings.CutSuffix(strings.ToLower(name), ending)
+		if !wanted || stem == "readme" {
+			continue
+		}
+		content, err := read(src, file)
+		if err == nil {
+			err = add(stem, file, content)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Policy) addPersona(name, file, content string) error {
+	persona, err := parsePersona(name, file, content)
+	if err != nil {
+		return err
+	}
+	if replaced := p.personas[name]; replaced != nil && len(persona.paths) == 0 {
+		persona.paths, persona.manifests = replaced.paths, replaced.manifests
+	}
+	p.personas[name] = persona
+	return nil
+}
+
+func (p *Policy) addSchema(stem, file, content string) error {
+	persona, err := p.Persona(stem + "-reviewer")
+	if err != nil {
+		if persona, err = p.Persona(stem); err != nil {
+			return &Error{file, 1, "a schema is named after its persona, and " + err.Error()}
+		}
+	}
+	if err := answer.CheckCustom(content); err != nil {
+		line := 1
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			line += strings.Count(content[:syntax.Offset], "\n")
+		}
+		return &Error{file, line, "not a usable JSON Schema: " + err.Error()}
+	}
+	persona.Schema, persona.SchemaFile = content, file
+	return nil
+}

@@ -1,0 +1,162 @@
+// Package policy owns the settings, the policy file and the personas.
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/council-action/council-action/internal/text"
+	"github.com/council-action/council-action/scorecard"
+)
+
+const maxFileBytes = 256 << 10
+
+// Source holds a policy's files.
+type Source interface {
+	Paths() []string
+	// Read returns an error that is fs.ErrNotExist for a missing file.
+	Read(path string) (string, error)
+}
+
+// Policy is a repository's policy file with the personas beside it.
+type Policy struct {
+	// Found says that the policy file exists.
+	Found        bool
+	Instructions []Instruction
+	Waivers      []Waiver
+
+	path     string
+	values   Values
+	personas map[string]*Persona
+}
+
+// Instruction is guidance for the personas about some paths.
+type Instruction struct {
+	Paths Globs
+	Text  string
+}
+
+// Waiver is a waiver in the policy file.
+type Waiver struct {
+	scorecard.Waiver
+	// Expires is the last day on which it holds, in UTC. Zero means never.
+	Expires time.Time
+}
+
+// Expired reports whether the waiver's last day is over.
+func (w Waiver) Expired(now time.Time) bool {
+	return !w.Expires.IsZero() && !now.Before(w.Expires.AddDate(0, 0, 1))
+}
+
+// Error is a fault in one of the policy's files.
+type Error struct {
+	File    string
+	Line    int
+	Message string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message) }
+
+// Default is the policy of a repository that has none at file.
+func Default(file string) *Policy {
+	return &Policy{path: path.Clean(file), values: Values{}, personas: builtInPersonas()}
+}
+
+// Load reads the policy at file, and the personas and schemas beside it. A fault in them is an *Error.
+func Load(src Source, file string) (*Policy, error) {
+	p := Default(file)
+	if err := p.loadPersonas(src); err != nil {
+		return nil, err
+	}
+	content, err := read(src, p.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return p, nil
+	} else if err != nil {
+		return nil, err
+	}
+	p.Found = true
+	if err := p.parse(content); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// LoadFile is Load for a file on disk, which must exist.
+func LoadFile(file string) (*Policy, error) {
+	if _, err := os.Stat(file); err != nil {
+		return nil, err
+	}
+	return Load(disk(Default(file).folder()), file)
+}
+
+// disk is a Source of the folder beside a policy file.
+type disk string
+
+func (d disk) Paths() (paths []string) {
+	found, _ := fs.Glob(os.DirFS(string(d)), "*/*") // the pattern is valid
+	for _, name := range found {
+		paths = append(paths, filepath.Join(string(d), name))
+	}
+	return paths
+}
+
+func (disk) Read(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	return text.Decode(data), err
+}
+
+func read(src Source, file string) (string, error) {
+	content, err := src.Read(file)
+	if len(content) > maxFileBytes {
+		return "", &Error{file, 1, fmt.Sprintf("the file is over the limit of %d KiB", maxFileBytes>>10)}
+	}
+	return strings.ReplaceAll(content, "\r\n", "\n"), err
+}
+
+func (p *Policy) folder() string { return path.Join(path.Dir(p.path), "council") }
+
+// Owns reports whether file is one of the policy's own.
+func (p *Policy) Owns(file string) bool {
+	return file == p.path || strings.HasPrefix(file, p.folder()+"/")
+}
+
+// Settings lays given over the policy's values. The result names every persona that takes part.
+func (p *Policy) Settings(given Values) (Settings, error) {
+	s, err := Resolve(p.values, given)
+	if err == nil {
+		s.Personas, err = p.personaNames(s.Personas)
+	}
+	return s, err
+}
+
+// Persona returns a persona by its name in any letter case.
+func (p *Policy) Persona(name string) (*Persona, error) {
+	if persona := p.personas[strings.ToLower(name)]; persona != nil {
+		return persona, nil
+	}
+	return nil, fmt.Errorf("%q is not one of %s", name, strings.Join(slices.Sorted(maps.Keys(p.personas)), ", "))
+}
+
+func (p *Policy) personaNames(chosen []string) ([]string, error) {
+	if len(chosen) == 0 {
+		return slices.Sorted(maps.Keys(p.personas)), nil
+	}
+	var names []string
+	for _, name := range chosen {
+		persona, err := p.Persona(name)
+		if err != nil {
+			return nil, fmt.Errorf("personas: %w", err)
+		}
+		names = append(names, persona.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}

@@ -1,0 +1,218 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/council-action/council-action/scorecard"
+)
+
+// DefaultPath is where a repository keeps its policy.
+const DefaultPath = ".github/council.yml"
+
+// Settings are the values in force for a run.
+type Settings struct {
+	BaseURL, Model, Effort          string
+	Config                          string
+	Personas                        []string
+	FailOn                          scorecard.Severity
+	FailOnGap                       bool
+	Exclude, Paths                  Globs
+	Base, Head                      string
+	PullRequest                     int
+	Question                        string
+	Timeout, Concurrency, MaxTokens int
+	SecondOpinion, InlineComments   bool
+	Name, OutDir, CacheDir, Collect string
+	// Shard counts from 1 up to Shards. Both are 0 for a whole run.
+	Shard, Shards int
+}
+
+// Setting is one name that serves as input, as flag and, if InPolicy, as policy key.
+type Setting struct {
+	Name, Default string
+	// Usage names its value in backquotes, as flags do.
+	Usage    string
+	InPolicy bool
+	Choices  []string
+	List     bool
+	set      func(*Settings, string) error
+}
+
+var booleans = []string{"true", "false"}
+
+// All lists every setting but the two credentials, which are never flags or policy keys.
+var All = []Setting{
+	{Name: "base-url", Usage: "`URL` of a Responses API other than OpenAI's", set: setBaseURL},
+	{Name: "model", InPolicy: true, Usage: "`name` of the model, if not Codex's default", set: word(func(s *Settings) *string { return &s.Model })},
+	{
+		Name: "effort", InPolicy: true, Usage: "reasoning `level`, if not Codex's default",
+		Choices: []string{"none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"},
+		set:     word(func(s *Settings) *string { return &s.Effort }),
+	},
+	{Name: "config", Default: DefaultPath, Usage: "policy `file` on disk, in place of the default branch's", set: word(func(s *Settings) *string { return &s.Config })},
+	{
+		Name: "personas", InPolicy: true, List: true, Usage: "`names` of the only personas to use",
+		set: func(s *Settings, v string) error { s.Personas = splitList(v); return nil },
+	},
+	{
+		Name: "fail-on", InPolicy: true, Default: "blocker", Usage: "lowest `severity` that fails the gate",
+		Choices: []string{"blocker", "high", "medium", "low", "nit", "never"},
+		set:     func(s *Settings, v string) error { s.FailOn = scorecard.Severity(v); return nil },
+	},
+	boolean("fail-on-gap", "false", "let a coverage gap fail the gate", func(s *Settings) *bool { return &s.FailOnGap }),
+	{Name: "exclude", InPolicy: true, List: true, Usage: "`globs` of files to leave out", set: globs(func(s *Settings) *Globs { return &s.Exclude })},
+	{Name: "paths", List: true, Usage: "`globs` of the only files to review", set: globs(func(s *Settings) *Globs { return &s.Paths })},
+	{Name: "base", Usage: "`ref` to compare with, from its merge base with the head", set: word(func(s *Settings) *string { return &s.Base })},
+	{Name: "head", Usage: "`ref` to review, in place of the working tree", set: word(func(s *Settings) *string { return &s.Head })},
+	{Name: "pull-request", Usage: "`number` of the pull request to review", set: number(math.MaxInt32, func(s *Settings) *int { return &s.PullRequest })},
+	{Name: "question", Usage: "extra `text` for every persona to answer", set: setQuestion},
+	{Name: "timeout", InPolicy: true, Default: "600", Usage: "`seconds` that one delegation may take", set: number(86400, func(s *Settings) *int { return &s.Timeout })},
+	{Name: "concurrency", InPolicy: true, Default: "8", Usage: "`number` of delegations at once", set: number(256, func(s *Settings) *int { return &s.Concurrency })},
+	{
+		Name: "max-tokens", InPolicy: true, Default: "2000000", Usage: "`number` of tokens past which no delegation starts",
+		set: number(math.MaxInt32, func(s *Settings) *int { return &s.MaxTokens }),
+	},
+	boolean("second-opinion", "true", "have a fresh delegation try to disprove what would fail the gate", func(s *Settings) *bool { return &s.SecondOpinion }),
+	boolean("inline-comments", "false", "post findings as review comments too", func(s *Settings) *bool { return &s.InlineComments }),
+	{Name: "name", Default: "Council", Usage: "`title` of the check and the summary", set: setName},
+	{Name: "out-dir", Default: ".council", Usage: "`folder` that gets one folder per run", set: word(func(s *Settings) *string { return &s.OutDir })},
+	{Name: "cache-dir", Usage: "`folder` of responses to reuse, or none", set: word(func(s *Settings) *string { return &s.CacheDir })},
+	{Name: "shard", Usage: "run only share `i/n` of the plan, and save its responses", set: setShard},
+	{Name: "collect", Usage: "`folder` of the shards' output to build the report from", set: word(func(s *Settings) *string { return &s.Collect })},
+}
+
+// Boolean reports whether the setting is true or false.
+func (s Setting) Boolean() bool { return slices.Equal(s.Choices, booleans) }
+
+func (s Setting) apply(to *Settings, value string) error {
+	if value = strings.TrimSpace(value); value == "" {
+		return nil
+	}
+	if s.Choices != nil {
+		if !slices.Contains(s.Choices, strings.ToLower(value)) {
+			return fmt.Errorf("%s: %q is not one of %s", s.Name, value, strings.Join(s.Choices, ", "))
+		}
+		value = strings.ToLower(value)
+	}
+	if err := s.set(to, value); err != nil {
+		return fmt.Errorf("%s: %w", s.Name, err)
+	}
+	return nil
+}
+
+// Values holds settings by name, as they were written. An empty value is unset.
+type Values map[string]string
+
+// Resolve lays each of layers over the defaults, in order.
+func Resolve(layers ...Values) (Settings, error) {
+	var s Settings
+	for _, setting := range All {
+		for _, layer := range append([]Values{{setting.Name: setting.Default}}, layers...) {
+			if err := setting.apply(&s, layer[setting.Name]); err != nil {
+				return s, err
+			}
+		}
+	}
+	if s.Shards > 0 && s.Collect != "" {
+		return s, errors.New("shard and collect are both set: give shard to the matrix jobs, and collect to the job after them")
+	}
+	return s, nil
+}
+
+func word(field func(*Settings) *string) func(*Settings, string) error {
+	return func(s *Settings, v string) error {
+		if strings.Contains(v, "\n") {
+			return fmt.Errorf("%q must be one line", v)
+		}
+		*field(s) = v
+		return nil
+	}
+}
+
+func boolean(name, def, usage string, field func(*Settings) *bool) Setting {
+	return Setting{Name: name, Default: def, Usage: usage, InPolicy: true, Choices: booleans, set: func(s *Settings, v string) error {
+		*field(s) = v == "true"
+		return nil
+	}}
+}
+
+func number(most int, field func(*Settings) *int) func(*Settings, string) error {
+	return func(s *Settings, v string) error {
+		n, err := strconv.Atoi(strings.ReplaceAll(v, "_", ""))
+		if err != nil || n < 1 || n > most {
+			return fmt.Errorf("%q is not a whole number from 1 to %d, in plain digits", v, most)
+		}
+		*field(s) = n
+		return nil
+	}
+}
+
+func globs(field func(*Settings) *Globs) func(*Settings, string) error {
+	return func(s *Settings, v string) (err error) {
+		*field(s), err = parseGlobs(v)
+		return err
+	}
+}
+
+func setBaseURL(s *Settings, v string) error {
+	u, err := url.Parse(v)
+	if err == nil && u.User != nil {
+		return errors.New("it holds a user or password: pass the key as openai-api-key or OPENAI_API_KEY")
+	}
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return fmt.Errorf("%q is not an http or https URL, such as http://localhost:11434/v1", v)
+	}
+	s.BaseURL = v
+	return nil
+}
+
+const maxQuestion = 64 << 10
+
+func setQuestion(s *Settings, v string) error {
+	if len(v) > maxQuestion {
+		return fmt.Errorf("it is over the limit of %d KiB", maxQuestion>>10)
+	}
+	s.Question = v
+	return nil
+}
+
+func setName(s *Settings, v string) error {
+	if len(v) > 100 || strings.ContainsAny(v, "\r\n") {
+		return fmt.Errorf("%q must be one line of at most 100 bytes", v)
+	}
+	s.Name = v
+	return nil
+}
+
+var shardForm = regexp.MustCompile(`^(\d{1,3}) */ *(\d{1,3})$`)
+
+func setShard(s *Settings, v string) error {
+	if m := shardForm.FindStringSubmatch(v); m != nil {
+		s.Shard, _ = strconv.Atoi(m[1])
+		s.Shards, _ = strconv.Atoi(m[2])
+	}
+	if s.Shard < 1 || s.Shard > s.Shards {
+		return fmt.Errorf("%q is not i/n with i from 1 to n, such as 2/8", v)
+	}
+	return nil
+}
+
+// Loosens reports whether s could pass a change that policy would stop.
+func (s Settings) Loosens(policy Settings) bool {
+	gate, policyGate := scorecard.Gate{FailOn: s.FailOn}, scorecard.Gate{FailOn: policy.FailOn}
+	lacks := func(list, wanted []string) bool {
+		return slices.ContainsFunc(wanted, func(item string) bool { return !slices.Contains(list, item) })
+	}
+	return slices.ContainsFunc(scorecard.Severities(), func(v scorecard.Severity) bool { return policyGate.Stops(v) && !gate.Stops(v) }) ||
+		policy.FailOnGap && !s.FailOnGap ||
+		s.SecondOpinion && !policy.SecondOpinion ||
+		lacks(policy.Exclude, s.Exclude) ||
+		lacks(s.Personas, policy.Personas)
+}

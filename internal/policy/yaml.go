@@ -1,0 +1,140 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/council-action/council-action/internal/text"
+)
+
+// document walks a YAML file node by node, so that every fault has a line.
+type document struct{ file string }
+
+func (d document) errorf(n *yaml.Node, format string, args ...any) error {
+	return &Error{d.file, max(n.Line, 1), text.Clip(fmt.Sprintf(format, args...), 1000)}
+}
+
+var syntaxError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+
+// root returns the file's one document, which is null if the file is empty.
+func (d document) root(content string) (*yaml.Node, error) {
+	root := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
+	decoder := yaml.NewDecoder(strings.NewReader(content))
+	for {
+		var doc yaml.Node
+		err := decoder.Decode(&doc)
+		switch {
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			m := syntaxError.FindStringSubmatch(err.Error())
+			line, _ := strconv.Atoi(m[1])
+			return nil, d.errorf(&yaml.Node{Line: line}, "not valid YAML: %s (indent with spaces, and quote a glob that starts with *)", m[2])
+		case null(doc.Content[0]):
+		case !null(root):
+			return nil, d.errorf(&doc, "a second YAML document starts here: remove the ---")
+		default:
+			root = doc.Content[0]
+		}
+	}
+}
+
+func null(n *yaml.Node) bool { return n.Tag == "!!null" }
+
+func resolve(n *yaml.Node) *yaml.Node {
+	if n.Kind == yaml.AliasNode {
+		return n.Alias
+	}
+	return n
+}
+
+// mapping hands each value to the function of its key. A null value is unset.
+func (d document) mapping(n *yaml.Node, fields map[string]func(*yaml.Node) error) error {
+	keys := strings.Join(slices.Sorted(maps.Keys(fields)), ", ")
+	if n = resolve(n); null(n) {
+		return nil
+	} else if n.Kind != yaml.MappingNode {
+		return d.errorf(n, "expected `key: value` lines, with the keys %s", keys)
+	}
+	seen := map[string]bool{}
+	for pair := range slices.Chunk(n.Content, 2) {
+		key, value := pair[0], resolve(pair[1])
+		field, known := fields[key.Value]
+		switch {
+		case !known:
+			return d.errorf(key, "unknown key %q: the keys are %s", key.Value, keys)
+		case seen[key.Value]:
+			return d.errorf(key, "%q is set twice: keep one", key.Value)
+		case !null(value):
+			if err := field(value); err != nil {
+				return err
+			}
+		}
+		seen[key.Value] = true
+	}
+	return nil
+}
+
+func (d document) each(n *yaml.Node, name string, item func(document, *yaml.Node) error) error {
+	if n.Kind != yaml.SequenceNode {
+		return d.errorf(n, "%s must be a list, with a - before each entry", name)
+	}
+	for _, child := range n.Content {
+		if err := item(d, child); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d document) scalar(n *yaml.Node, name string) (string, error) {
+	switch n = resolve(n); {
+	case n.Kind != yaml.ScalarNode:
+		return "", d.errorf(n, "%s takes a plain value here, not a list or a mapping", name)
+	case !strings.HasPrefix(n.Tag, "!!"):
+		return "", d.errorf(n, "%s: YAML reads %q as a tag, and a glob cannot start with !", name, n.Tag)
+	case null(n):
+		return "", nil
+	}
+	return strings.TrimSpace(n.Value), nil
+}
+
+func (d document) text(to *string, name string) func(*yaml.Node) error {
+	return func(n *yaml.Node) (err error) {
+		*to, err = d.scalar(n, name)
+		return err
+	}
+}
+
+func (d document) globs(to *Globs) func(*yaml.Node) error {
+	return func(n *yaml.Node) error {
+		items := []*yaml.Node{n}
+		if n.Kind == yaml.SequenceNode {
+			items = n.Content
+		}
+		var all Globs
+		for _, item := range items {
+			value, err := d.scalar(item, "paths")
+			if err != nil {
+				return err
+			}
+			globs, err := parseGlobs(value)
+			if err != nil {
+				return d.errorf(item, "paths: %v", err)
+			}
+			all = append(all, globs...)
+		}
+		if len(all) > 0 {
+			*to = all
+		}
+		return nil
+	}
+}

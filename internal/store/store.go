@@ -1,0 +1,94 @@
+// Package store keeps JSON values in a folder, one file for each key. Writes are
+// atomic, so runs can share a folder, and a damaged file reads as absent.
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2"
+)
+
+// Dir is a folder of values of type T. Its keys are SHA-256 digests in hex.
+type Dir[T any] string
+
+var entryName = regexp.MustCompile(`^[0-9a-f]{64}\.json$`)
+
+type entry struct {
+	// Checksum covers the key too, so that a file is worthless under another name.
+	Checksum string          `json:"checksum"`
+	Value    json.RawMessage `json:"value"`
+}
+
+func checksum(key string, value []byte) string {
+	return fmt.Sprintf("%x", sha256.Sum256(append([]byte(key), value...)))
+}
+
+func (d Dir[T]) path(key string) string { return filepath.Join(string(d), key+".json") }
+
+// Put stores a value.
+func (d Dir[T]) Put(key string, value T) error {
+	raw, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	data, err := json.Marshal(entry{checksum(key, raw), raw})
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(string(d), 0o755); err != nil {
+		return err
+	}
+	return renameio.WriteFile(d.path(key), data, 0o644, renameio.WithTempDir(string(d)))
+}
+
+// Get returns a value, and marks it as recently used.
+func (d Dir[T]) Get(key string) (value T, ok bool) {
+	data, err := os.ReadFile(d.path(key))
+	var e entry
+	if err != nil || json.Unmarshal(data, &e) != nil || e.Checksum != checksum(key, e.Value) || json.Unmarshal(e.Value, &value) != nil {
+		return value, false
+	}
+	_ = os.Chtimes(d.path(key), time.Time{}, time.Now()) // at worst it is pruned early
+	return value, true
+}
+
+// Prune removes the least recently used values until the rest fit in limit bytes. It leaves other files alone.
+func (d Dir[T]) Prune(limit int64) {
+	files, _ := os.ReadDir(string(d)) // no folder, nothing to prune
+	var entries []fs.FileInfo
+	for _, file := range files {
+		if info, err := file.Info(); err == nil && entryName.MatchString(file.Name()) {
+			entries = append(entries, info)
+		}
+	}
+	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, info := range entries {
+		if limit -= info.Size(); limit < 0 {
+			_ = os.Remove(filepath.Join(string(d), info.Name())) // another run may have been first
+		}
+	}
+}
+
+// Gather returns the values anywhere below d, by key. It follows no link, and passes over what skip names.
+func (d Dir[T]) Gather(skip func(path string) bool) map[string][]T {
+	values := map[string][]T{}
+	_ = filepath.WalkDir(string(d), func(path string, file fs.DirEntry, err error) error {
+		if err == nil && file.Type().IsRegular() && entryName.MatchString(file.Name()) && !skip(path) {
+			key := strings.TrimSuffix(file.Name(), ".json")
+			if value, ok := Dir[T](filepath.Dir(path)).Get(key); ok {
+				values[key] = append(values[key], value)
+			}
+		}
+		return nil // what cannot be read is absent
+	})
+	return values
+}
