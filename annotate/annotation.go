@@ -1,0 +1,71 @@
+// Package annotate turns a report into annotations, Markdown, SARIF and terminal
+// text. Whatever a model or a change wrote stays plain text in each. It does no I/O.
+package annotate
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/council-action/council-action/scorecard"
+)
+
+// Level is how GitHub marks an annotation.
+type Level string
+
+// The levels of the Checks API.
+const (
+	Failure Level = "failure"
+	Warning Level = "warning"
+	Notice  Level = "notice"
+)
+
+func level(s scorecard.Severity) Level {
+	switch s {
+	case scorecard.Blocker:
+		return Failure
+	case scorecard.High, scorecard.Medium:
+		return Warning
+	default:
+		return Notice
+	}
+}
+
+// Annotation is a note on some lines, or with no Path on the whole run. Its texts are plain, and within GitHub's limits.
+type Annotation struct {
+	scorecard.Location
+	Level          Level
+	Title, Message string
+}
+
+// Annotations returns one for each open finding, worst first.
+func Annotations(r *scorecard.Report) []Annotation {
+	var all []Annotation
+	for _, f := range r.Open() {
+		message := fmt.Sprintf("%s\n\nFix: %s\n\n%s", line(f.Claim, 16_000), line(f.Ask, 16_000), line(strings.Join(f.Personas, ", "), 1000))
+		if r.Gate.Stops(f.Severity) {
+			message += ". " + strings.ReplaceAll(howToWaive(r, f), "`", "")
+		}
+		all = append(all, Annotation{f.Location, level(f.Severity), line(label(f), 240), message})
+	}
+	return all
+}
+
+// GapAnnotations returns one for each class of gap.
+func GapAnnotations(r *scorecard.Report) []Annotation {
+	var all []Annotation
+	for _, g := range groupGaps(r) {
+		a := Annotation{Level: Warning, Title: "Coverage gap: " + string(g.Class), Message: line(g.Causes[0], 2000) + " " + g.Class.Remedy()}
+		if g.Recovered {
+			a.Level, a.Title = Notice, "Recovered: "+string(g.Class)
+		}
+		all = append(all, a)
+	}
+	return all
+}
+
+func label(f scorecard.Checked) string {
+	if f.Category == "" {
+		return string(f.Severity)
+	}
+	return string(f.Severity) + ": " + f.Category
+}

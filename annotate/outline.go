@@ -1,0 +1,173 @@
+package annotate
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/council-action/council-action/scorecard"
+)
+
+// outline is a report in the order that a reader needs it.
+type outline struct {
+	// Stopping fail the gate, Advisory are open but do not, and Uncounted are neither open nor waived.
+	Stopping, Advisory, Waived, Uncounted []scorecard.Checked
+	Gaps                                  []gapGroup
+	Skipped                               []skipGroup
+	Reviewed, Unreviewed                  int
+}
+
+// gapGroup is all the gaps of one class.
+type gapGroup struct {
+	Class                   scorecard.Class
+	Personas, Files, Causes []string
+	Recovered               bool
+}
+
+type skipGroup struct {
+	Reason string
+	Files  []string
+}
+
+func newOutline(r *scorecard.Report) outline {
+	o := outline{Gaps: groupGaps(r)}
+	for _, f := range r.Findings {
+		switch {
+		case f.Status == scorecard.Open && r.Gate.Stops(f.Severity):
+			o.Stopping = append(o.Stopping, f)
+		case f.Status == scorecard.Open:
+			o.Advisory = append(o.Advisory, f)
+		case f.Status == scorecard.Waived:
+			o.Waived = append(o.Waived, f)
+		default:
+			o.Uncounted = append(o.Uncounted, f)
+		}
+	}
+	for _, f := range r.Files {
+		switch f.Status {
+		case scorecard.FileReviewed:
+			o.Reviewed++
+		case scorecard.FileGap:
+			o.Unreviewed++
+		case scorecard.FileSkipped:
+			i := slices.IndexFunc(o.Skipped, func(g skipGroup) bool { return g.Reason == f.Reason })
+			if i < 0 {
+				i, o.Skipped = len(o.Skipped), append(o.Skipped, skipGroup{Reason: f.Reason})
+			}
+			o.Skipped[i].Files = append(o.Skipped[i].Files, f.Path)
+		}
+	}
+	return o
+}
+
+// groupGaps puts the classes that lost coverage before those that did not.
+func groupGaps(r *scorecard.Report) []gapGroup {
+	var lost, recovered []gapGroup
+	for _, class := range r.GapClasses() {
+		g := gapGroup{Class: class, Recovered: true}
+		var recoveredCauses []string
+		for _, gap := range r.Gaps {
+			if gap.Class != class {
+				continue
+			}
+			g.Personas, g.Files = append(g.Personas, gap.Persona), append(g.Files, gap.Files...)
+			if gap.Recovered {
+				recoveredCauses = append(recoveredCauses, gap.Cause())
+			} else {
+				g.Causes, g.Recovered = append(g.Causes, gap.Cause()), false
+			}
+		}
+		g.Personas, g.Files, g.Causes = distinct(g.Personas), distinct(g.Files), append(distinct(g.Causes), distinct(recoveredCauses)...)
+		if g.Recovered {
+			recovered = append(recovered, g)
+		} else {
+			lost = append(lost, g)
+		}
+	}
+	return append(lost, recovered...)
+}
+
+func distinct(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
+
+// Title is the verdict in a few words.
+func Title(r *scorecard.Report) string { return newOutline(r).title(r) }
+
+func (o outline) title(r *scorecard.Report) string {
+	switch {
+	case r.Verdict == scorecard.Blocked:
+		return "Blocked by " + count(len(o.Stopping), "finding")
+	case r.Verdict == scorecard.Incomplete && o.Unreviewed > 0:
+		return "Incomplete, " + count(o.Unreviewed, "file") + " not fully reviewed"
+	case r.Verdict == scorecard.Incomplete:
+		return "Incomplete, with a coverage gap"
+	case len(o.Advisory) > 0:
+		return "Passed, with " + count(len(o.Advisory), "finding") + " to consider"
+	default:
+		return "Passed"
+	}
+}
+
+// nextStep says whether the change can merge, and what to do if not.
+func (o outline) nextStep(r *scorecard.Report) string {
+	switch {
+	case r.Verdict == scorecard.Blocked && len(o.Stopping) == 1:
+		return "The check fails until the finding below is fixed or waived."
+	case r.Verdict == scorecard.Blocked:
+		return "The check fails until the findings below are fixed or waived."
+	case r.Verdict == scorecard.Incomplete && !r.Passed():
+		return "The check fails until the gaps below are closed or accepted. They are no judgement of the code."
+	case r.Verdict == scorecard.Incomplete:
+		return "The check does not stop the merge, but it is no approval: see the gaps below."
+	case o.Reviewed == 0:
+		return "No file needed a model's review."
+	default:
+		return "Nothing blocks the merge."
+	}
+}
+
+// cost says what was covered, and what it took.
+func (o outline) cost(r *scorecard.Report) string {
+	parts := []string{fmt.Sprintf("%s of %s reviewed", number(o.Reviewed), count(len(r.Files), "file"))}
+	if r.Head != "" {
+		parts[0] += fmt.Sprintf(" at %.7s", r.Head)
+	}
+	if u := r.Usage; u.Delegations > 0 {
+		parts = append(parts, fmt.Sprintf("%s (%s reused)", count(u.Delegations, "delegation"), number(u.Reused)), count(u.TokensIn+u.TokensOut, "token"))
+	}
+	return strings.Join(parts, " · ")
+}
+
+func howToWaive(r *scorecard.Report, f scorecard.Checked) string {
+	if r.PullRequest == nil {
+		return "False alarm? List `" + f.ID + "` under `waivers` in the policy."
+	}
+	return "False alarm? A maintainer comments `/council waive " + f.ID + " REASON` and re-runs."
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return number(n) + " " + noun
+}
+
+func number(n int) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// some joins the first limit items, and counts the rest.
+func some(items []string, limit int, write func(string) string) string {
+	var shown []string
+	for _, item := range items[:min(len(items), limit)] {
+		shown = append(shown, write(item))
+	}
+	if len(items) > limit {
+		return strings.Join(shown, ", ") + " and " + number(len(items)-limit) + " more"
+	}
+	return strings.Join(shown, ", ")
+}

@@ -1,0 +1,128 @@
+package ci
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Event is what started the workflow. It is decoded into our own types, because
+// go-github v60 fails on a repository that has a multi-select custom property.
+type Event struct {
+	Name string
+	// Head is the commit that the event is about: never a pull request's test merge commit.
+	Head string
+	// Base is the merge group's base, or a push's before. It is empty if there is none.
+	Base string
+	// SHA is the commit that the workflow runs on, and Ref its ref.
+	SHA, Ref      string
+	DefaultBranch string
+	// PullRequest is set for the pull request events.
+	PullRequest *PullRequest
+	// Queued is the number of the pull request that a merge group is for.
+	Queued int
+
+	actor string
+}
+
+// PullRequest is a pull request at one moment.
+type PullRequest struct {
+	Number int
+	// Base is the tip of its target branch, not the merge base.
+	Base, Head string
+	fork       bool
+	author     string
+}
+
+type pullJSON struct {
+	Number     int
+	User       struct{ Login string }
+	Base, Head struct {
+		SHA  string
+		Repo struct {
+			FullName string `json:"full_name"`
+		}
+	}
+}
+
+func (p pullJSON) pullRequest() *PullRequest {
+	return &PullRequest{p.Number, p.Base.SHA, p.Head.SHA, p.Head.Repo.FullName != p.Base.Repo.FullName, p.User.Login}
+}
+
+type payload struct {
+	Before, After string
+	Repository    struct {
+		DefaultBranch string `json:"default_branch"`
+	}
+	PullRequest *pullJSON `json:"pull_request"`
+	MergeGroup  struct {
+		Base string `json:"base_sha"`
+		Head string `json:"head_sha"`
+		Ref  string `json:"head_ref"`
+	} `json:"merge_group"`
+}
+
+var queueRef = regexp.MustCompile(`/pr-(\d+)-[0-9a-f]+$`)
+
+// Event reads the event.
+func (r *Runner) Event() (Event, error) {
+	for _, name := range []string{"GITHUB_EVENT_NAME", "GITHUB_EVENT_PATH", "GITHUB_REPOSITORY", "GITHUB_API_URL"} {
+		if r.getenv(name) == "" {
+			return Event{}, fmt.Errorf("%s is not set: `action` is for a GitHub workflow, and `review` for a laptop", name)
+		}
+	}
+	var p payload
+	data, err := os.ReadFile(r.getenv("GITHUB_EVENT_PATH"))
+	if err == nil {
+		err = json.Unmarshal(data, &p)
+	}
+	if err != nil {
+		return Event{}, fmt.Errorf("reading the event: %w", err)
+	}
+	e := Event{
+		Name: r.getenv("GITHUB_EVENT_NAME"), Head: r.getenv("GITHUB_SHA"), SHA: r.getenv("GITHUB_SHA"), Ref: r.getenv("GITHUB_REF"),
+		DefaultBranch: p.Repository.DefaultBranch, actor: r.getenv("GITHUB_ACTOR"),
+	}
+	switch e.Name {
+	case "pull_request", "pull_request_target":
+		if p.PullRequest == nil || p.PullRequest.Head.SHA == "" || p.PullRequest.Base.SHA == "" {
+			return Event{}, fmt.Errorf("the %s event holds no pull request", e.Name)
+		}
+		e.PullRequest = p.PullRequest.pullRequest()
+		e.Head = e.PullRequest.Head
+	case "merge_group":
+		if e.Base, e.Head = p.MergeGroup.Base, p.MergeGroup.Head; e.Base == "" || e.Head == "" {
+			return Event{}, fmt.Errorf("the %s event holds no merge group", e.Name)
+		}
+		if m := queueRef.FindStringSubmatch(p.MergeGroup.Ref); m != nil {
+			e.Queued, _ = strconv.Atoi(m[1])
+		}
+	case "push":
+		if strings.Trim(p.Before, "0") != "" {
+			e.Base = p.Before
+		}
+		if strings.Trim(p.After, "0") != "" {
+			e.Head = p.After
+		} else {
+			e.Base = e.Head // a branch was deleted, which changes no file
+		}
+	}
+	return e, nil
+}
+
+// NoKeyHint says why this run has no secrets, if the event explains it.
+func (e Event) NoKeyHint() string {
+	const dependabot = "dependabot[bot]"
+	switch pr := e.PullRequest; {
+	case e.actor == dependabot || pr != nil && pr.author == dependabot:
+		return "Dependabot's runs get only Dependabot secrets: add the key there too, under Settings, Secrets and variables, Dependabot."
+	case pr != nil && pr.fork && e.Name == "pull_request":
+		return fmt.Sprintf("GitHub gives no secrets to a pull request from a fork. A maintainer can review it "+
+			"by running the workflow by hand with `pull-request: %d`, or leave it to the merge queue.", pr.Number)
+	default:
+		return ""
+	}
+}
