@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/council-action/council-action/annotate"
+	"github.com/council-action/council-action/delegate"
+	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/conductor"
+	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/internal/runfolder"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "doctor", Short: "Test Codex, the sign-in, the sandbox and the hooks", Args: cobra.NoArgs,
+		Long: `Test everything that a review needs, then make one tiny real delegation with
+the call that reviews make. It costs a few thousand tokens.`,
+		Example: `  council-action doctor
+  council-action doctor --base-url http://localhost:11434/v1 --model gpt-oss:20b`,
+	}
+	given := addSettings(cmd, "base-url model effort config")
+	cmd.Run = a.does(func(ctx context.Context, _ []string) (exitCode, error) {
+		settings, err := settingsHere(ctx, given)
+		if err != nil {
+			return 0, err
+		}
+		return a.doctor(ctx, settings)
+	})
+	return cmd
+}
+
+// settingsHere includes the policy's model and effort, if this is a checkout.
+func settingsHere(ctx context.Context, given policy.Values) (policy.Settings, error) {
+	repo, err := change.Open(ctx, ".")
+	if err != nil {
+		settings, err := policy.Resolve(given)
+		return settings, conductor.Usage(err)
+	}
+	defer repo.Close()
+	subject, err := conductor.Read(ctx, repo, conductor.Commits{Policy: repo.DefaultBranch(ctx)}, given, strings.TrimSpace(given["config"]))
+	if err != nil {
+		return policy.Settings{}, err
+	}
+	return subject.Settings, nil
+}
+
+func (a *app) doctor(ctx context.Context, s policy.Settings) (exitCode, error) {
+	dir, err := os.MkdirTemp("", "council-doctor-")
+	if err != nil {
+		return 0, err
+	}
+	defer os.Remove(dir) // it stays if it holds a log
+	cfg := localAccess()
+	cfg.BaseURL, cfg.LogPath = s.BaseURL, filepath.Join(dir, runfolder.Log)
+	runner, err := newRunner(ctx, cfg)
+	if err != nil {
+		return 0, err
+	}
+	defer runner.Close()
+
+	checks := runner.Diagnose(ctx, s.Model, s.Effort)
+	for _, c := range checks {
+		mark := "ok"
+		if c.Failed {
+			mark = "FAIL"
+		}
+		fmt.Fprintf(a.out, "%-5s %-18s %s\n", mark, c.Name, annotate.Printable(strings.TrimSpace(c.Detail)))
+	}
+	if _, err := os.Stat(cfg.LogPath); err == nil {
+		fmt.Fprintf(a.out, "\nRaw output: %s\n", cfg.LogPath)
+	}
+	return exitUnless(!slices.ContainsFunc(checks, func(c delegate.Check) bool { return c.Failed })), nil
+}

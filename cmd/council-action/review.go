@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/council-action/council-action/annotate"
+	"github.com/council-action/council-action/internal/conductor"
+	"github.com/council-action/council-action/internal/runfolder"
+)
+
+// reviewFlags are all the settings but those that only mean something on GitHub.
+const reviewFlags = `base-url model effort config personas fail-on fail-on-gap exclude paths base head question
+	timeout concurrency max-tokens second-opinion name out-dir cache-dir shard collect`
+
+var formats = []string{"text", "json", "markdown", "sarif"}
+
+func addLocal(cmd *cobra.Command) *local {
+	l := &local{given: addSettings(cmd, reviewFlags)}
+	cmd.Flags().BoolVar(&l.scan, "scan", false, "review every file as it stands, not a change")
+	return l
+}
+
+func addFormat(cmd *cobra.Command, choices []string) func() (string, error) {
+	format := cmd.Flags().String("format", "text", "`form` of the output: "+strings.Join(choices, ", "))
+	complete(cmd, "format", choices)
+	return func() (string, error) {
+		if !slices.Contains(choices, strings.ToLower(*format)) {
+			return "", conductor.Usage(fmt.Errorf("format: %q is not one of %s", *format, strings.Join(choices, ", ")))
+		}
+		return strings.ToLower(*format), nil
+	}
+}
+
+func (a *app) reviewCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "review", Short: "Review a local checkout", Args: cobra.NoArgs,
+		Long: `Review a local checkout, without calling GitHub.
+
+The change is the working tree, untracked files too, against its merge base with
+the default branch. If nothing differs, it is the last commit.
+
+The key comes from OPENAI_API_KEY, CODEX_API_KEY or an earlier "codex login".`,
+		Example: `  council-action review
+  council-action review --base v1.4.0 --fail-on high --format json
+  council-action review --scan --paths 'src/auth/**' --question 'Can a session be fixed?'
+  council-action review --base-url http://localhost:11434/v1 --model gpt-oss:20b`,
+	}
+	l, format := addLocal(cmd), addFormat(cmd, formats)
+	cmd.Run = a.does(func(ctx context.Context, _ []string) (exitCode, error) {
+		format, err := format()
+		if err != nil {
+			return 0, err
+		}
+		return a.review(ctx, l, format)
+	})
+	return cmd
+}
+
+func (a *app) review(ctx context.Context, l *local, format string) (exitCode, error) {
+	repo, plan, err := l.plan(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer repo.Close()
+	w, err := openWorkshop(ctx, repo, plan.Settings, localAccess(), a.say)
+	if err != nil {
+		return 0, err
+	}
+	defer w.close()
+
+	a.say("Reviewing " + describe(plan.Commits) + ".")
+	report, decisions, err := conductor.Review(ctx, plan, w.Options)
+	if err != nil {
+		return 0, err
+	}
+	if plan.Settings.Shards > 0 {
+		w.finishShard(plan.Settings, report)
+		return exitPassed, nil
+	}
+	if err := w.save(report, decisions, annotate.Page{Name: plan.Settings.Name}); err != nil {
+		return 0, err
+	}
+	a.say("Saved in " + string(w.folder) + "\n")
+
+	if saved, ok := map[string]string{"json": runfolder.Report, "markdown": runfolder.Summary, "sarif": runfolder.SARIF}[format]; ok {
+		var data []byte
+		if data, err = os.ReadFile(w.folder.Path(saved)); err == nil {
+			_, err = a.out.Write(data)
+		}
+	} else {
+		_, err = io.WriteString(a.out, annotate.Text(report, a.colour()))
+	}
+	return exitUnless(report.Passed()), err
+}
