@@ -1,0 +1,37 @@
+REPO ?= .
+VERSION ?= $(shell git describe --tags --always --dirty)
+
+CODEX_VERSION := $(shell cat internal/codex/VERSION)
+CODEX := .tools/codex-$(CODEX_VERSION)/node_modules/.bin
+BINARY := .tools/council-action
+WITH_CODEX := PATH="$(CURDIR)/$(CODEX):$$PATH"
+
+.PHONY: review test demo bench build dist test-action
+
+# Review this repository, or REPO=path. Flags go in ARGS.
+review: build $(CODEX)/codex
+	@cd "$(REPO:~/%=$(HOME)/%)" && $(WITH_CODEX) "$(CURDIR)/$(BINARY)" review $(ARGS)
+
+test: $(CODEX)/codex
+	$(WITH_CODEX) go test -count=1 $(ARGS) ./...
+
+demo: build $(CODEX)/codex
+	@$(WITH_CODEX) go run ./tools/demo $(BINARY) .tools/demo
+
+bench: build $(CODEX)/codex
+	go -C tools/reviewdog build -o "$(CURDIR)/.tools/reviewdog" github.com/reviewdog/reviewdog/cmd/reviewdog
+	@$(WITH_CODEX) go run ./tools/bench $(BINARY) .tools/reviewdog
+
+build:
+	@go build -o $(BINARY) ./cmd/council-action
+
+dist:
+	scripts/dist.sh $(VERSION) dist linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+# Run action.yml itself. It needs act on PATH, which .ci/run installs.
+test-action: $(CODEX)/codex
+	$(WITH_CODEX) go test -count=1 -timeout 30m -tags act ./tools/actiontest
+
+$(CODEX)/codex:
+	@echo "Installing Codex $(CODEX_VERSION) in .tools"
+	@bash -c 'source scripts/lib.sh && install_codex $(CODEX_VERSION) .tools/codex-$(CODEX_VERSION)'

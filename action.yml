@@ -1,0 +1,202 @@
+name: council-action
+description: An AI code review that you can make a required check. It never passes what it did not review.
+branding:
+  icon: shield
+  color: blue
+
+# A setting that the policy can hold has no default here, or the input would always beat the policy.
+inputs:
+  openai-api-key:
+    description: Key for the model. Without one, the checks that need no model still run, and the rest is a named gap.
+  base-url:
+    description: URL of a Responses API other than OpenAI's, such as Azure, a gateway, Ollama or vLLM.
+  model:
+    description: Model to use. Unset means the policy's, or else Codex's default.
+  effort:
+    description: Reasoning effort, such as low, medium or high. Unset means the policy's, or else Codex's default.
+  github-token:
+    description: Token for fetching, the check run and comments. Codex never gets it.
+    default: ${{ github.token }}
+  config:
+    description: Path of the policy on the default branch. Unset means .github/council.yml.
+  personas:
+    description: The only personas to use. Unset means the policy's, or else all that match.
+  fail-on:
+    description: Lowest severity that fails the gate, or never. Unset means the policy's, or else blocker.
+  fail-on-gap:
+    description: Whether a coverage gap fails the gate. Unset means the policy's, or else false.
+  exclude:
+    description: Globs of files to leave out, in place of the policy's.
+  paths:
+    description: Globs of the only files to review. The check is then named as a scan.
+  base:
+    description: Branch, tag or commit to compare with. The check is then named as a scan.
+  head:
+    description: Branch, tag or commit to review. The check is then named as a scan.
+  pull-request:
+    description: Number of the pull request to review, on any event.
+  question:
+    description: An extra question for every persona, for a manual scan.
+  timeout:
+    description: Seconds that one delegation may take. Unset means the policy's, or else 600.
+  concurrency:
+    description: Delegations at once. Unset means the policy's, or else 8.
+  max-tokens:
+    description: Tokens past which no delegation starts. Unset means the policy's, or else 2000000.
+  second-opinion:
+    description: Whether a fresh delegation tries to disprove what would fail the gate. Unset means the policy's, or else true.
+  inline-comments:
+    description: Whether findings also become review comments. Unset means the policy's, or else false.
+  name:
+    description: Name of the check, and key of the summary comment. Unset means Council.
+  out-dir:
+    description: Folder that gets the run's files. Unset means .council.
+  cache-dir:
+    description: Folder of responses to reuse, or none. Unset means one outside the checkout.
+  shard:
+    description: This matrix job's share of the plan, such as 2/8. It publishes nothing.
+  collect:
+    description: Folder that holds the shards' output, to build and publish the report from.
+  codex-version:
+    description: Version of Codex to install. Unset means the pinned one, which is the only one tested.
+  working-directory:
+    description: Where the checkout is.
+    default: .
+
+outputs:
+  verdict:
+    description: pass, incomplete or blocked.
+    value: ${{ steps.review.outputs.verdict }}
+  blockers:
+    description: Number of open blockers.
+    value: ${{ steps.review.outputs.blockers }}
+  findings:
+    description: Number of open findings.
+    value: ${{ steps.review.outputs.findings }}
+  gaps:
+    description: Number of gaps, recovered ones included.
+    value: ${{ steps.review.outputs.gaps }}
+  gap-classes:
+    description: The classes of those gaps, separated by commas.
+    value: ${{ steps.review.outputs.gap-classes }}
+  report:
+    description: Path of report.json.
+    value: ${{ steps.review.outputs.report }}
+  sarif:
+    description: Path of report.sarif.
+    value: ${{ steps.review.outputs.sarif }}
+  run-dir:
+    description: Path of the run's folder.
+    value: ${{ steps.review.outputs.run-dir }}
+
+runs:
+  using: composite
+  steps:
+    - name: Get council-action
+      id: binary
+      shell: bash
+      env:
+        ACTION_PATH: ${{ github.action_path }}
+        ACTION_REF: ${{ github.action_ref }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+      run: bash "$ACTION_PATH/scripts/action/download.sh"
+
+    - name: Restore an earlier build
+      if: steps.binary.outputs.build-key != ''
+      continue-on-error: true
+      uses: actions/cache/restore@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
+      with:
+        path: ${{ steps.binary.outputs.folder }}
+        key: ${{ steps.binary.outputs.build-key }}
+
+    - name: Build council-action
+      id: build
+      if: steps.binary.outputs.build-key != ''
+      shell: bash
+      env:
+        ACTION_PATH: ${{ github.action_path }}
+        FOLDER: ${{ steps.binary.outputs.folder }}
+        VERSION: ${{ steps.binary.outputs.version }}
+      run: bash "$ACTION_PATH/scripts/action/build.sh"
+
+    - name: Save the build
+      if: steps.build.outputs.built == 'true'
+      continue-on-error: true
+      uses: actions/cache/save@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
+      with:
+        path: ${{ steps.binary.outputs.folder }}
+        key: ${{ steps.binary.outputs.build-key }}
+
+    - name: Get Codex
+      id: codex
+      if: inputs.collect == ''
+      shell: bash
+      env:
+        ACTION_PATH: ${{ github.action_path }}
+        CODEX_VERSION: ${{ inputs.codex-version }}
+      run: bash "$ACTION_PATH/scripts/action/codex.sh"
+
+    - name: Find the responses to reuse
+      id: reuse
+      if: inputs.collect == ''
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        ACTION_PATH: ${{ github.action_path }}
+        CACHE_DIR: ${{ inputs.cache-dir }}
+        SCOPE: ${{ inputs.name }} ${{ inputs.shard }} ${{ inputs.paths }} ${{ inputs.pull-request || github.event.pull_request.number }}
+      run: bash "$ACTION_PATH/scripts/action/reuse.sh"
+
+    - name: Restore the responses
+      if: steps.reuse.outputs.key != ''
+      continue-on-error: true
+      uses: actions/cache/restore@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
+      with:
+        path: ${{ steps.reuse.outputs.folder }}
+        key: ${{ steps.reuse.outputs.key }}
+        restore-keys: ${{ steps.reuse.outputs.prefix }}
+
+    - name: Review
+      id: review
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        COUNCIL_FOLDER: ${{ steps.binary.outputs.folder }}
+        CODEX_FOLDER: ${{ steps.codex.outputs.folder }}
+        INPUT_OPENAI_API_KEY: ${{ inputs.openai-api-key }}
+        INPUT_BASE_URL: ${{ inputs.base-url }}
+        INPUT_MODEL: ${{ inputs.model }}
+        INPUT_EFFORT: ${{ inputs.effort }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_PERSONAS: ${{ inputs.personas }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_FAIL_ON_GAP: ${{ inputs.fail-on-gap }}
+        INPUT_EXCLUDE: ${{ inputs.exclude }}
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_HEAD: ${{ inputs.head }}
+        INPUT_PULL_REQUEST: ${{ inputs.pull-request }}
+        INPUT_QUESTION: ${{ inputs.question }}
+        INPUT_TIMEOUT: ${{ inputs.timeout }}
+        INPUT_CONCURRENCY: ${{ inputs.concurrency }}
+        INPUT_MAX_TOKENS: ${{ inputs.max-tokens }}
+        INPUT_SECOND_OPINION: ${{ inputs.second-opinion }}
+        INPUT_INLINE_COMMENTS: ${{ inputs.inline-comments }}
+        INPUT_NAME: ${{ inputs.name }}
+        INPUT_OUT_DIR: ${{ inputs.out-dir }}
+        INPUT_CACHE_DIR: ${{ steps.reuse.outputs.folder || inputs.cache-dir }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_COLLECT: ${{ inputs.collect }}
+      # The runner signals only the step's own process, so a cancellation reaches us only through exec.
+      run: |
+        export PATH="${CODEX_FOLDER:+$CODEX_FOLDER:}$PATH"
+        exec "$COUNCIL_FOLDER/council-action" action
+
+    - name: Save the responses
+      if: always() && steps.reuse.outputs.key != ''
+      continue-on-error: true
+      uses: actions/cache/save@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
+      with:
+        path: ${{ steps.reuse.outputs.folder }}
+        key: ${{ steps.reuse.outputs.key }}

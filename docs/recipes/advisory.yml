@@ -1,0 +1,19 @@
+# Comments on pull requests, and never stops a merge.
+name: Council
+on: pull_request
+permissions:
+  contents: read
+  checks: write
+  pull-requests: write
+jobs:
+  review:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@df4cb1c069e1874edd31b4311f1884172cec0e10 # v6.0.3
+        with:
+          persist-credentials: false
+      - uses: council-action/council-action@main
+        with:
+          openai-api-key: ${{ secrets.OPENAI_API_KEY }}
+          fail-on: never
+          inline-comments: true
