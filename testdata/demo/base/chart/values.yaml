@@ -1,0 +1,2 @@
+image: shop:1.4.0
+replicas: 2

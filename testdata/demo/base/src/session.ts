@@ -1,0 +1,15 @@
+import jwt from "jsonwebtoken";
+import type { Request } from "express";
+
+export interface Session {
+  userId: string;
+  role: "customer" | "admin";
+}
+
+export function readSession(req: Request): Session {
+  const token = req.cookies.session;
+  if (!token) {
+    throw new Error("not signed in");
+  }
+  return jwt.verify(token, process.env.SESSION_KEY!) as Session;
+}

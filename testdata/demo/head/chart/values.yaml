@@ -1,0 +1,3 @@
+image: shop:1.4.0
+replicas: 2
+metricsUrl: http://metrics:9090
