@@ -32,7 +32,7 @@ var (
 	codeSpan = regexp.MustCompile("`[^`]+`")
 	// GitHub finds mentions, references, emoji and bare links after it has undone
 	// Markdown's escapes, so only a zero-width space breaks them.
-	autolink = regexp.MustCompile(`(?i)@|#\b|:/|:\B[+-]|\bwww\b|\bgh-|:[a-z0-9_]+:`)
+	autolink = regexp.MustCompile(`(?i)@|#\b|: ?|www\.|gh-\d`)
 	escaper  = strings.NewReplacer(
 		"&", "&amp;", "<", "&lt;", ">", "&gt;", "`", "&#96;",
 		`\`, `\\`, "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "~", `\~`, "|", `\|`, "#", `\#`, "$", `\$`, "!", `\!`)
@@ -43,7 +43,7 @@ func prose(s string, limit int) string {
 	s = line(s, limit)
 	var b strings.Builder
 	plain := func(part string) {
-		b.WriteString(escaper.Replace(autolink.ReplaceAllStringFunc(part, func(m string) string { return m[:1] + "\u200b" + m[1:] })))
+		b.WriteString(escaper.Replace(autolink.ReplaceAllStringFunc(part, breakUp)))
 	}
 	done := 0
 	for _, span := range codeSpan.FindAllStringIndex(s, -1) {
@@ -56,6 +56,13 @@ func prose(s string, limit int) string {
 	}
 	plain(s[done:])
 	return b.String()
+}
+
+func breakUp(match string) string {
+	if match == ": " {
+		return match
+	}
+	return match[:1] + "\u200b" + match[1:]
 }
 
 // fence returns a run of at least least backquotes that is longer than any in s.

@@ -16,11 +16,12 @@ type quoted []string
 
 var prefixes = []*regexp.Regexp{
 	regexp.MustCompile(`^[+-]`),
+	regexp.MustCompile(`^-:`),
 	regexp.MustCompile(`^[+-]?\s*\d+\s*[:|\t]`),
 	regexp.MustCompile(`^\d+\s*[:|\t]\s*[+-]`),
 }
 
-var onlyPrefix = regexp.MustCompile(`^[+-]?\s*(\d+:)?\s*[+-]?$`)
+var onlyPrefix = regexp.MustCompile(`^[+-]?\s*(\d*:)?\s*[+-]?$`)
 
 // blank reports whether a trimmed line is empty but for a prefix. Such lines count on neither side.
 func blank(s string) bool { return s == "" || len(s) < 12 && onlyPrefix.MatchString(s) }

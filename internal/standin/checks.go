@@ -22,10 +22,19 @@ type Check struct {
 
 // Output is a check run's text.
 type Output struct {
-	Title       string       `json:"title"`
-	Summary     string       `json:"summary"`
-	Annotations []Annotation `json:"annotations,omitempty"`
-	Count       int          `json:"annotations_count"`
+	Title   string `json:"title"`
+	Summary string `json:"summary"`
+	Count   int    `json:"annotations_count"`
+}
+
+type checkRequest struct {
+	Check
+	Output *outputRequest `json:"output"`
+}
+
+type outputRequest struct {
+	Title, Summary *string
+	Annotations    []Annotation
 }
 
 // Annotation is a note on some lines.
@@ -38,14 +47,14 @@ type Annotation struct {
 	Message   string `json:"message"`
 }
 
-func (o *Output) validate() *refusal {
+func (o *outputRequest) validate() *refusal {
 	switch {
 	case o == nil:
 		return nil
-	case o.Title == "" || o.Summary == "":
+	case o.Title == nil || o.Summary == nil:
 		return invalid("output needs a title and a summary")
-	case len(o.Summary) > 65_535:
-		return invalid("the summary has %d bytes, and only 65535 are allowed", len(o.Summary))
+	case len(*o.Summary) > 65_535:
+		return invalid("the summary has %d bytes, and only 65535 are allowed", len(*o.Summary))
 	case len(o.Annotations) > 50:
 		return invalid("%d annotations, and only 50 are allowed", len(o.Annotations))
 	}
@@ -58,7 +67,7 @@ func (o *Output) validate() *refusal {
 	return nil
 }
 
-func (c *Check) apply(in Check) *refusal {
+func (c *Check) apply(in checkRequest) *refusal {
 	conclusions := []string{"", "success", "failure", "neutral", "cancelled", "skipped", "timed_out", "action_required"}
 	switch refused := in.Output.validate(); {
 	case refused != nil:
@@ -73,12 +82,12 @@ func (c *Check) apply(in Check) *refusal {
 	}
 	if in.Output != nil {
 		c.Annotations = append(c.Annotations, in.Output.Annotations...)
-		c.Output = &Output{Title: in.Output.Title, Summary: in.Output.Summary, Count: len(c.Annotations)}
+		c.Output = &Output{Title: *in.Output.Title, Summary: *in.Output.Summary, Count: len(c.Annotations)}
 	}
 	return nil
 }
 
-func (g *GitHub) createCheck(_ http.Header, _ *http.Request, in Check) (*Check, *refusal) {
+func (g *GitHub) createCheck(_ http.Header, _ *http.Request, in checkRequest) (*Check, *refusal) {
 	if kind, _ := g.git("cat-file", "-t", in.Head); kind != "commit" || in.Name == nil {
 		return nil, invalid("a name and a commit are required")
 	}
@@ -97,7 +106,7 @@ func (g *GitHub) getCheck(_ http.Header, r *http.Request, _ nothing) (*Check, *r
 	return nil, notFound
 }
 
-func (g *GitHub) updateCheck(h http.Header, r *http.Request, in Check) (*Check, *refusal) {
+func (g *GitHub) updateCheck(h http.Header, r *http.Request, in checkRequest) (*Check, *refusal) {
 	c, refused := g.getCheck(h, r, nothing{})
 	if refused != nil {
 		return nil, refused

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -195,7 +196,7 @@ func (g *GitHub) serveGit(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	(&cgi.Handler{
-		Path: git, Args: []string{"http-backend"}, Root: "/" + Repository,
+		Path: git, Args: []string{"http-backend"}, Root: "/" + Repository, Stderr: io.Discard,
 		Env: []string{"GIT_PROJECT_ROOT=" + g.gitDir, "GIT_HTTP_EXPORT_ALL=1"},
 	}).ServeHTTP(w, r)
 }

@@ -59,7 +59,7 @@ func race(ours, peer func() time.Duration) (float64, float64) {
 // passed stops the benchmark if a run did not do its work, since its time would mean nothing.
 func (b bench) passed(run *rig.Run) *rig.Run {
 	if verdict, isJob := run.Outputs["verdict"]; run.Code != 0 || isJob && verdict != "pass" {
-		b.t.Fatalf("%s failed:\n%s", run.Cmd, run.Log)
+		b.t.Fatalf("%s failed:\n%s", run.Cmd, run.Log[max(len(run.Log)-2000, 0):])
 	}
 	return run
 }

@@ -1,0 +1,15 @@
+# yaml-language-server: $schema=https://raw.githubusercontent.com/council-action/council-action/main/docs/schemas/council.schema.json
+fail-on: high
+fail-on-gap: true
+exclude:
+  - vendor
+  - "**/*.snap"
+
+instructions:
+  - paths: [src/billing]
+    text: Amounts are whole cents. Any use of a float is a defect.
+
+waivers:
+  - id: 3fa94c07e1d2
+    reason: This route is only mounted in tests.
+    expires: 2027-06-30

@@ -1,0 +1,154 @@
+package policy
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/council-action/council-action/internal/rig"
+)
+
+type files map[string]string
+
+func (f files) Paths() []string { return slices.Sorted(maps.Keys(f)) }
+
+func (f files) Read(path string) (string, error) {
+	if content, ok := f[path]; ok {
+		return content, nil
+	}
+	return "", fs.ErrNotExist
+}
+
+var faults = map[string]string{
+	"model: x\nfail-onn: high":                        `2: unknown key "fail-onn": the keys are concurrency, effort,`,
+	"\nfail-on: severe":                               `2: fail-on: "severe" is not one of blocker, high, medium, low, nit, never`,
+	"fail-on-gap: yes":                                `1: fail-on-gap: "yes" is not one of true, false`,
+	"timeout: 10m":                                    `1: timeout: "10m" is not a whole number`,
+	"timeout: 1\ntimeout: 2":                          `2: "timeout" is set twice`,
+	"base-url: http://x":                              `1: unknown key "base-url"`,
+	"model: [a]":                                      `1: model takes a plain value`,
+	"exclude:\n- a\n- 'b['":                           `3: exclude: "b[" is not a valid glob`,
+	"exclude:\n- !keep.go":                            `2: exclude: YAML reads "!keep.go" as a tag`,
+	"exclude:\n- '!keep.go'":                          `2: exclude: "!keep.go" starts with !`,
+	"exclude:\n- **/*.snap":                           `2: not valid YAML`,
+	"personas:\n- code-reviewer\n- poet":              `3: personas: "poet" is not one of code-reviewer,`,
+	"waivers:\n- id: abc":                             `2: a waiver needs an id and a reason`,
+	"waivers:\n- {id: a, reason: b, expires: 1/2/27}": `2: expires: "1/2/27" is not a date`,
+	"instructions: be kind":                           `1: instructions must be a list`,
+	"- a":                                             "1: expected `key: value`",
+	"model: a\n---\nmodel: b":                         `2: a second YAML document`,
+}
+
+func TestAFaultNamesItsLineValueAndChoices(t *testing.T) {
+	for content, want := range faults {
+		if _, err := Load(files{"p.yml": content}, "p.yml"); err == nil || !strings.HasPrefix(err.Error(), "p.yml:"+want) {
+			t.Errorf("%q: got %v, want %s", content, err, want)
+		}
+	}
+	for file, c := range map[string][2]string{
+		"council/agents/a.md":           {"---\npath: x\n---\nLook.", `2: unknown key "path"`},
+		"council/agents/b.md":           {"---\npaths: x\nLook.", "1: the front matter is never closed"},
+		"council/agents/c.md":           {"---\n---\n", "1: the persona has no brief"},
+		"council/agents/d e.md":         {"Look.", "1: a persona's name"},
+		"council/schemas/nobody.json":   {"{}", "1: a schema is named after its persona"},
+		"council/schemas/security.json": {"{\n\"a\": ,}", "2: not a usable JSON Schema"},
+		"council/schemas/code.json":     {`{"additionalProperties": false}`, `1: not a usable JSON Schema: the schema must allow`},
+	} {
+		if _, err := Load(files{file: c[0]}, "p.yml"); err == nil || !strings.HasPrefix(err.Error(), file+":"+c[1]) {
+			t.Errorf("%s: got %v, want %s", file, err, c[1])
+		}
+	}
+}
+
+func TestAPolicyReadsTheSameFromAnyEditor(t *testing.T) {
+	utf16 := func(s string) string {
+		encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)
+		return encoded
+	}
+	crlf := strings.NewReplacer("\n", "\r\n").Replace
+	repo := rig.NewRepo(t)
+	var want *Policy
+	for i, save := range []func(string) string{strings.Clone, crlf, func(s string) string { return "\ufeff" + crlf(s) }, utf16} {
+		repo.Write(rig.Files{
+			"p.yml":                    save("fail-on: High\ninstructions:\n- text: |\n    Café.\n    Two.\nwaivers:\n- {id: 012e45, reason: r, expires: 2030-01-02}\n"),
+			"council/agents/sre.md":    save("---\npaths: [ops]\n---\nOne.\nTwo.\n"),
+			"council/schemas/sre.json": save("{\n}\n"),
+		})
+		got, err := LoadFile(repo.Dir + "/p.yml")
+		rig.Must(t, err)
+		if i == 0 {
+			want = got
+		} else if !reflect.DeepEqual(got, want) {
+			t.Errorf("form %d: got %+v, want %+v", i, got, want)
+		}
+	}
+	w, lastDay := want.Waivers[0], time.Date(2030, 1, 2, 23, 59, 0, 0, time.UTC)
+	if w.ID != "012e45" || w.Expired(lastDay) || !w.Expired(lastDay.Add(time.Minute)) || want.personas["sre"].Schema == "" {
+		t.Errorf("%+v", want)
+	}
+}
+
+func TestPrecedenceAndLoosening(t *testing.T) {
+	p, err := Load(files{"p.yml": "fail-on: high\nfail-on-gap: true\ntimeout: 30\nexclude: [a, '*.{x,y}']\nsecond-opinion: false\nmodel:\n"}, "p.yml")
+	rig.Must(t, err)
+	own, err := p.Settings(nil)
+	rig.Must(t, err)
+	s, err := p.Settings(Values{"timeout": " 5 ", "fail-on": ""})
+	if err != nil || s.Timeout != 5 || s.FailOn != "high" || s.Concurrency != 8 || !s.Exclude.Match("a/b/c") || !s.Exclude.Match("b.y") || s.Exclude.Match("b/c.y") {
+		t.Errorf("%+v, %v", s, err)
+	}
+	for given, want := range map[string]bool{
+		"fail-on=low": false, "exclude=a": false, "timeout=1": false, "fail-on=blocker": true, "fail-on=never": true,
+		"fail-on-gap=false": true, "exclude=a,b": true, "personas=code-reviewer": true, "second-opinion=true": true,
+	} {
+		name, value, _ := strings.Cut(given, "=")
+		if s, err := p.Settings(Values{name: value}); err != nil || s.Loosens(own) != want {
+			t.Errorf("%s should loosen: %v (%v)", given, want, err)
+		}
+	}
+}
+
+func TestWhoTakesAFile(t *testing.T) {
+	p := Default(DefaultPath)
+	for file, want := range map[string]int{"a.go": 2, "A.MD": 0, "x/Dockerfile": 3, "main.tf": 3, "c/templates/a.yaml": 3, "values-prod.yaml": 3, "any.yml": 2, "pod.yml": 3} {
+		var lines []string
+		if file == "pod.yml" {
+			lines = []string{"apiVersion: v1", "kind: Pod"}
+		}
+		got := 0
+		for _, persona := range p.personas {
+			if p.Takes(persona, file, lines) {
+				got++
+			}
+		}
+		if got != want {
+			t.Errorf("%s has %d personas, want %d", file, got, want)
+		}
+	}
+}
+
+func FuzzLoad(f *testing.F) {
+	example, err := os.ReadFile("../../docs/examples/council.yml")
+	rig.Must(f, err)
+	f.Add(string(example), "---\npaths: [a]\n---\nLook.")
+	for content := range faults {
+		f.Add(content, "Look.")
+	}
+	f.Fuzz(func(t *testing.T, content, persona string) {
+		p, err := Load(files{"p.yml": content, "council/agents/a.md": persona}, "p.yml")
+		if err == nil {
+			_, err = p.Settings(nil)
+			rig.Must(t, err)
+		} else if fault, ok := errors.AsType[*Error](err); !ok || fault.Line < 1 {
+			t.Errorf("a fault with no place: %v", err)
+		}
+	})
+}
