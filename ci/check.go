@@ -9,11 +9,8 @@ import (
 	"github.com/council-action/council-action/annotate"
 )
 
-// See https://docs.github.com/rest/checks/runs. The summary's limit is enforced in bytes.
-const (
-	annotationsPerRequest = 50
-	checkSummaryBytes     = 65_535
-)
+// See https://docs.github.com/rest/checks/runs.
+const annotationsPerRequest = 50
 
 // checkRun is one check run of ours.
 type checkRun struct {

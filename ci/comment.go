@@ -11,9 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// commentBytes stays under GitHub's 65,536 characters, with room for the marker.
-const commentBytes = 65_000
-
 // thread is a pull request's conversation, as far as one review's name is concerned.
 type thread struct {
 	*Client

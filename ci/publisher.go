@@ -16,6 +16,8 @@ import (
 const (
 	// grace is how long publishing may go on after a cancellation. The runner kills us after 7.5 s and 2.5 s more.
 	grace = 5 * time.Second
+	// summaryBytes stays under a check's 65,535 bytes, and under a comment's 65,536 characters with its marker.
+	summaryBytes = 65_000
 	// stepSummaryBytes leaves room for notes under 1 MiB, above which the runner drops the whole summary.
 	stepSummaryBytes = 1_000_000
 	// loggedPerLevel is how many annotations of each level the runner shows for a step.
@@ -74,10 +76,16 @@ func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 // Publish writes the step summary, the check and the comments. If ctx has ended
 // or ends on the way, it completes the check as cancelled and leaves the comments alone.
 func (p *Publisher) Publish(ctx context.Context, r *scorecard.Report) {
-	p.warn("The step summary was not written", "", p.runner.summary(annotate.Markdown(r, p.page, stepSummaryBytes)))
-	for _, a := range annotate.GapAnnotations(r) {
-		p.runner.annotate(a)
-	}
+	// Rendering happens while the first annotations are on their way.
+	summary := sync.OnceValue(func() string { return annotate.Markdown(r, p.page, summaryBytes) })
+	var rendering sync.WaitGroup
+	rendering.Go(func() {
+		p.warn("The step summary was not written", "", p.runner.summary(annotate.Markdown(r, p.page, stepSummaryBytes)))
+		for _, a := range annotate.GapAnnotations(r) {
+			p.runner.annotate(a)
+		}
+		summary()
+	})
 
 	// The thread is read during the check's last write: late enough to notice a newer push, at no cost in time.
 	thread := sync.OnceValues(func() (*thread, error) { return p.client.readThread(ctx, p.target.PullRequest, p.target.Name) })
@@ -86,10 +94,10 @@ func (p *Publisher) Publish(ctx context.Context, r *scorecard.Report) {
 			go thread() //nolint:errcheck // asked again below
 		}
 	}
-	annotations := annotate.Annotations(r)
-	if err := p.completeCheck(ctx, r, annotations, readAhead); err != nil {
+	err := p.completeCheck(ctx, r, summary, readAhead)
+	if rendering.Wait(); err != nil {
 		p.warn("The check run was not fully written, so annotations are in the log", "checks: write", err)
-		p.logAnnotations(annotations)
+		p.logAnnotations(annotate.Annotations(r))
 	}
 	if p.target.PullRequest == 0 || ctx.Err() != nil {
 		return
@@ -101,7 +109,7 @@ func (p *Publisher) Publish(ctx context.Context, r *scorecard.Report) {
 		return
 	}
 	if err == nil {
-		err = t.putSummary(ctx, annotate.Markdown(r, p.page, commentBytes))
+		err = t.putSummary(ctx, summary())
 	}
 	p.warn("The summary comment was not written", "pull-requests: write", err)
 	if err == nil && p.target.Inline {
@@ -109,14 +117,14 @@ func (p *Publisher) Publish(ctx context.Context, r *scorecard.Report) {
 	}
 }
 
-func (p *Publisher) completeCheck(ctx context.Context, r *scorecard.Report, annotations []annotate.Annotation, beforeLast func()) error {
+func (p *Publisher) completeCheck(ctx context.Context, r *scorecard.Report, summary func() string, beforeLast func()) error {
 	later, stop := withGrace(ctx)
 	defer stop()
 	check, err := p.check()
 	if err != nil {
 		return err
 	}
-	title := annotate.Title(r)
+	title, annotations := annotate.Title(r), annotate.Annotations(r)
 	var lost error
 	for len(annotations) > annotationsPerRequest && ctx.Err() == nil && (lost == nil || status(lost) == http.StatusUnprocessableEntity) {
 		if err := check.update(ctx, "", title, title, annotations[:annotationsPerRequest]); err != nil {
@@ -127,14 +135,13 @@ func (p *Publisher) completeCheck(ctx context.Context, r *scorecard.Report, anno
 	annotations = annotations[:min(len(annotations), annotationsPerRequest)]
 
 	beforeLast()
-	summary := annotate.Markdown(r, p.page, checkSummaryBytes)
 	if ctx.Err() == nil {
-		if err = check.update(ctx, conclusion(r), title, summary, annotations); err != nil && len(annotations) > 0 {
-			lost, err = err, check.update(ctx, conclusion(r), title, summary, nil) // the verdict matters more than its annotations
+		if err = check.update(ctx, conclusion(r), title, summary(), annotations); err != nil && len(annotations) > 0 {
+			lost, err = err, check.update(ctx, conclusion(r), title, summary(), nil) // the verdict matters more than its annotations
 		}
 	}
 	if ctx.Err() != nil {
-		return check.update(later, "cancelled", "Cancelled", summary, nil)
+		return check.update(later, "cancelled", "Cancelled", summary(), nil)
 	}
 	return errors.Join(lost, err)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/council-action/council-action/internal/conductor"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/runfolder"
+	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -98,6 +99,7 @@ func (a *action) review(ctx context.Context) (*scorecard.Report, error) {
 	if inputs.Collect == "" {
 		w.Runner.Warm()
 	}
+	go secrets.Default().Mask("") // compiles the rules while git fetches
 
 	plan, err := a.plan(ctx, repo, inputs)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/council-action/council-action/scorecard"
 )
@@ -64,20 +65,16 @@ func digest(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(
 
 // WriteReport saves the report and each of its scorecards.
 func (f Folder) WriteReport(r *scorecard.Report) error {
-	data, err := json.MarshalIndent(r, "", "  ")
-	if err != nil {
+	if err := os.Mkdir(f.Path(cards), 0o755); err != nil {
 		return err
 	}
-	if err := errors.Join(f.Write(Report, append(data, '\n')), os.Mkdir(f.Path(cards), 0o755)); err != nil {
-		return err
-	}
+	var group errgroup.Group // with a thousand findings, YAML is the slowest part of a re-run
 	for _, card := range r.Scorecards {
-		if data, err = yaml.Marshal(card); err == nil {
-			err = f.Write(filepath.Join(cards, card.Persona+".yaml"), data)
-		}
-		if err != nil {
-			return err
-		}
+		group.Go(func() error {
+			data, err := yaml.Marshal(card)
+			return errors.Join(err, f.Write(filepath.Join(cards, card.Persona+".yaml"), data))
+		})
 	}
-	return nil
+	data, err := json.MarshalIndent(r, "", "  ")
+	return errors.Join(err, f.Write(Report, append(data, '\n')), group.Wait())
 }
