@@ -69,7 +69,7 @@ func TestGoldenFiles(t *testing.T) {
 	incomplete := report(nil, gap(scorecard.Timeout, "No answer came within 600 seconds.", "src/cart.ts", "src/tax.ts"))
 	for name, got := range map[string]string{
 		"pass.md": Markdown(report(nil), page, 65_000), "blocked.md": Markdown(blocked, page, 65_000),
-		"incomplete.md": Markdown(incomplete, page, 65_000), "many.md": Markdown(report(many), page, 65_000),
+		"incomplete.md": Markdown(incomplete, page, 65_000), "many.md": Markdown(report(many), page, 30_000),
 		"blocked.txt": Text(blocked, false), "incomplete.txt": Text(incomplete, false),
 	} {
 		if *update {

@@ -14,7 +14,7 @@ var (
 	//go:embed layouts
 	layoutFiles embed.FS
 	layouts     = template.Must(template.New("").Funcs(template.FuncMap{
-		"code": code, "count": count, "remedy": scorecard.Class.Remedy,
+		"code": code, "count": count, "remedy": scorecard.Class.Remedy, "next": func(i int) int { return i + 1 },
 	}).ParseFS(layoutFiles, "layouts/*.tmpl"))
 )
 
@@ -31,7 +31,7 @@ type room struct{ full, stopping, rest, files, text int }
 // Markdown writes the summary in at most limit bytes, which must be 30,000 or
 // more. Lists and texts are shortened to fit, but the verdict and every class of gap always stay.
 func Markdown(r *scorecard.Report, page Page, limit int) string {
-	v := &view{Page: page, Report: r, outline: newOutline(r), room: room{full: 5, stopping: limit / 150, rest: limit / 100, files: 8, text: 2000}}
+	v := &view{Page: page, Report: r, outline: newOutline(r), room: room{full: 3, stopping: limit / 150, rest: limit / 100, files: 8, text: 2000}}
 	for {
 		summary := render("summary.md.tmpl", v)
 		switch m := &v.room; {
@@ -108,9 +108,13 @@ func (v *view) Icon() string {
 	}
 }
 
-func (v *view) Title() string    { return v.title(v.Report) }
-func (v *view) NextStep() string { return v.nextStep(v.Report) }
-func (v *view) Cost() string     { return v.cost(v.Report) }
+func (v *view) Title() string { return v.title(v.Report) }
+func (v *view) Cost() string  { return v.cost(v.Report) }
+
+func (v *view) NextStep() string {
+	answer, step := v.nextStep(v.Report)
+	return strings.TrimSpace("**" + answer + "** " + step)
+}
 
 // Brief reports whether there is nothing to list but skipped files.
 func (v *view) Brief() bool { return len(v.Report.Findings)+len(v.Gaps)+len(v.Report.Notices) == 0 }

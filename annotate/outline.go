@@ -108,27 +108,27 @@ func (o outline) title(r *scorecard.Report) string {
 	}
 }
 
-// nextStep says whether the change can merge, and what to do if not.
-func (o outline) nextStep(r *scorecard.Report) string {
+// nextStep says whether the change can merge, and what to do.
+func (o outline) nextStep(r *scorecard.Report) (answer, step string) {
 	switch {
-	case r.Verdict == scorecard.Blocked && len(o.Stopping) == 1:
-		return "The check fails until the finding below is fixed or waived."
+	case r.Verdict == scorecard.Blocked && o.Unreviewed > 0:
+		return "Not ready to merge.", "Fix or waive each finding. Also, " + count(o.Unreviewed, "file") + " could not be fully reviewed."
 	case r.Verdict == scorecard.Blocked:
-		return "The check fails until the findings below are fixed or waived."
+		return "Not ready to merge.", "Fix or waive each finding."
 	case r.Verdict == scorecard.Incomplete && !r.Passed():
-		return "The check fails until the gaps below are closed or accepted. They are no judgement of the code."
+		return "Not ready to merge.", "The review has a gap, which says nothing about the code. Follow its remedy."
 	case r.Verdict == scorecard.Incomplete:
-		return "The check does not stop the merge, but it is no approval: see the gaps below."
+		return "Not blocked, but not approved.", "Follow each gap's remedy, or review its files yourself."
 	case o.Reviewed == 0:
-		return "No file needed a model's review."
+		return "Nothing here blocks the merge.", "No file needed a model's review."
 	default:
-		return "Nothing blocks the merge."
+		return "Nothing here blocks the merge.", ""
 	}
 }
 
 // cost says what was covered, and what it took.
 func (o outline) cost(r *scorecard.Report) string {
-	parts := []string{fmt.Sprintf("%s of %s reviewed", number(o.Reviewed), count(len(r.Files), "file"))}
+	parts := []string{fmt.Sprintf("%s of %s fully reviewed", number(o.Reviewed), count(len(r.Files), "file"))}
 	if r.Head != "" {
 		parts[0] += fmt.Sprintf(" at %.7s", r.Head)
 	}

@@ -64,7 +64,8 @@ func Text(r *scorecard.Report, colour bool) string {
 	} else if r.Verdict == scorecard.Incomplete {
 		style = yellow
 	}
-	fmt.Fprintf(t, "%s %s\n%s\n", t.paint(style, o.title(r)+"."), strings.ReplaceAll(o.nextStep(r), " below", " above"), t.paint(dim, o.cost(r)))
+	answer, step := o.nextStep(r)
+	fmt.Fprintf(t, "%s\n%s\n%s\n", t.paint(style, o.title(r)+"."), strings.TrimSpace(answer+" "+step), t.paint(dim, o.cost(r)))
 	return t.String()
 }
 

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -50,14 +51,19 @@ func ReadRequest(r io.Reader) (Request, error) {
 		return Request{}, fmt.Errorf("it is over the limit of %d KiB", maxRequestBytes>>10)
 	}
 	req := Request{TimeoutSeconds: defaultTimeout}
-	decoder := json.NewDecoder(strings.NewReader(text.Decode(data)))
+	content := text.Decode(data)
+	decoder := json.NewDecoder(strings.NewReader(content))
 	decoder.DisallowUnknownFields()
 	var wrongType *json.UnmarshalTypeError
+	var syntax *json.SyntaxError
 	switch err := decoder.Decode(&req); {
 	case errors.Is(err, io.EOF):
 		return Request{}, errors.New("it is empty")
 	case errors.As(err, &wrongType):
-		return Request{}, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrongType.Field, "it"), wrongType.Value)
+		wanted := map[reflect.Kind]string{reflect.Struct: "an object", reflect.Slice: "a list", reflect.String: "a string", reflect.Int: "a whole number in plain digits"}
+		return Request{}, fmt.Errorf("%s is a JSON %s, and must be %s", cmp.Or(wrongType.Field, "it"), wrongType.Value, wanted[wrongType.Type.Kind()])
+	case errors.As(err, &syntax):
+		return Request{}, fmt.Errorf("line %d is not valid JSON: %w", 1+strings.Count(content[:min(int(syntax.Offset), len(content))], "\n"), err)
 	case err != nil:
 		return Request{}, errors.New(strings.TrimPrefix(err.Error(), "json: "))
 	}

@@ -11,13 +11,14 @@ import (
 const fields = `"persona":"p","target":"a.go:1-2","question":"<é> & why?"`
 
 var malformed = map[string]string{
+	"{\n" + fields + ",}":                    "line 2 is not valid JSON",
 	"":                                       "it is empty",
-	"[]":                                     "it cannot be a JSON array",
+	"[]":                                     "it is a JSON array, and must be an object",
 	`{"persona":"p"}`:                        "target is missing",
 	"{" + fields + "} x":                     "more follows",
 	"{" + fields + `,"timeout":3}`:           `unknown field "timeout"`,
 	"{" + fields + `,"timeout_seconds":0}`:   "timeout_seconds is 0",
-	"{" + fields + `,"timeout_seconds":"9"}`: "timeout_seconds cannot be a JSON string",
+	"{" + fields + `,"timeout_seconds":"9"}`: "timeout_seconds is a JSON string, and must be a whole number",
 	"{" + fields + `,"sandbox":"open"}`:      `sandbox is "open"`,
 	"{" + fields + `,"context_files":["../x"]}`: `"../x" is not a path relative`,
 }

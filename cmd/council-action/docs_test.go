@@ -176,12 +176,10 @@ func TestWhatWeWriteFitsItsSchemaAndItsPage(t *testing.T) {
 	validate(t, "response", w.CLI(w.Clone(), rig.Vars{rig.Stdin: request}, "delegate", "--base-url", w.Model.URL()).Stdout)
 
 	schemas := readAll(t, root+"docs/schemas")
-	for _, name := range jsonNames(reflect.TypeFor[struct {
-		scorecard.Report
-		delegate.Request
-		delegate.Response
-	}]()) {
-		holds(t, schemas, fmt.Sprintf("%q: {", name))
+	for _, written := range []reflect.Type{reflect.TypeFor[scorecard.Report](), reflect.TypeFor[delegate.Request](), reflect.TypeFor[delegate.Response]()} {
+		for _, name := range jsonNames(written) {
+			holds(t, schemas, fmt.Sprintf("%q: {", name))
+		}
 	}
 	for _, m := range regexp.MustCompile(`Class = (".*")`).FindAllStringSubmatch(readAll(t, root+"scorecard/gap.go"), -1) {
 		holds(t, schemas, m[1])

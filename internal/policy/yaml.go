@@ -37,7 +37,7 @@ func (d document) root(content string) (*yaml.Node, error) {
 		case err != nil:
 			m := syntaxError.FindStringSubmatch(err.Error())
 			line, _ := strconv.Atoi(m[1])
-			return nil, d.errorf(&yaml.Node{Line: line}, "not valid YAML: %s (indent with spaces, and quote a glob that starts with *)", m[2])
+			return nil, d.errorf(&yaml.Node{Line: line}, "not valid YAML: %s (use plain spaces to indent and after a colon, and quote a glob that starts with *)", m[2])
 		case null(doc.Content[0]):
 		case !null(root):
 			return nil, d.errorf(&doc, "a second YAML document starts here: remove the ---")

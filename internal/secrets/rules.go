@@ -106,6 +106,8 @@ func resolve(text string, read func(string) (string, error), depth int) (*config
 }
 
 // listAllowlists moves each allowlist of the older, single form into the list.
+//
+//nolint:staticcheck // gitleaks deprecates that form, but users' files still have it
 func listAllowlists(c *config.ViperConfig) {
 	if c.AllowList != nil {
 		c.Allowlists, c.AllowList = append(c.Allowlists, c.AllowList), nil
