@@ -12,8 +12,8 @@ import (
 	"github.com/council-action/council-action/scorecard"
 )
 
-// MaxBytes is the size of the largest answer that is read.
-const MaxBytes = 2 << 20
+// maxBytes is the size of the largest answer that is read.
+const maxBytes = 2 << 20
 
 // Answer is what could be read from a model's final message.
 type Answer struct {
@@ -27,8 +27,8 @@ type Answer struct {
 // Read parses and validates a final message. From an invalid list of findings
 // it keeps each one that has a target and a claim.
 func (s Shape) Read(message string) Answer {
-	if len(message) > MaxBytes {
-		return Answer{Class: scorecard.JSONParseError, Problem: fmt.Sprintf("the answer is over the limit of %d MiB", MaxBytes>>20)}
+	if len(message) > maxBytes {
+		return Answer{Class: scorecard.JSONParseError, Problem: fmt.Sprintf("the answer is over the limit of %d MiB", maxBytes>>20)}
 	}
 	if strings.TrimSpace(message) == "" {
 		return Answer{Class: scorecard.JSONParseError, Problem: "the answer is empty"}

@@ -35,7 +35,7 @@ func TestRead(t *testing.T) {
 			t.Errorf("%q: got %q, want %q", message, got, want)
 		}
 	}
-	if a := (Shape{}).Read(strings.Repeat(" ", MaxBytes) + "{}"); !strings.Contains(a.Problem, "limit of 2 MiB") {
+	if a := (Shape{}).Read(strings.Repeat(" ", maxBytes) + "{}"); !strings.Contains(a.Problem, "limit of 2 MiB") {
 		t.Errorf("an oversized answer: %q", a.Problem)
 	}
 	custom := Shape{Custom: `{"properties":{"findings":{"items":{"required":["cwe"]}}}}`}

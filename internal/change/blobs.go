@@ -9,8 +9,8 @@ import (
 	"sync"
 )
 
-// MaxFileBytes is the size of the largest file that is read whole.
-const MaxFileBytes = 8 << 20
+// maxFileBytes is the size of the largest file that is read whole.
+const maxFileBytes = 8 << 20
 
 // blobReader keeps one `git cat-file` running, since a review reads thousands of files.
 type blobReader struct {
@@ -21,7 +21,7 @@ type blobReader struct {
 	out  *bufio.Reader
 }
 
-// read returns up to MaxFileBytes of a blob, and its whole size.
+// read returns up to maxFileBytes of a blob, and its whole size.
 func (b *blobReader) read(id string) (data []byte, size int, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -40,7 +40,7 @@ func (b *blobReader) read(id string) (data []byte, size int, err error) {
 	if _, err := fmt.Sscanf(header, id+" blob %d", &size); err != nil {
 		return nil, 0, fmt.Errorf("git object %s is missing from the checkout", id)
 	}
-	data = make([]byte, min(size, MaxFileBytes))
+	data = make([]byte, min(size, maxFileBytes))
 	if _, err := io.ReadFull(b.out, data); err != nil {
 		return nil, 0, fmt.Errorf("git cat-file: %w", err)
 	}

@@ -131,8 +131,8 @@ func (r *Repo) content(v Version) (content, error) {
 	data, size, err := r.blobs.read(v.Blob)
 	c := content{text: text.Decode(data), size: size}
 	c.binary = binary(c.text)
-	if size > MaxFileBytes {
-		c.unreadable = fmt.Sprintf("it is larger than the limit of %d MiB a file", MaxFileBytes>>20)
+	if size > maxFileBytes {
+		c.unreadable = fmt.Sprintf("it is larger than the limit of %d MiB a file", maxFileBytes>>20)
 	} else if !sameLineCount(data, c.text) {
 		c.unreadable = "it starts like UTF-16, but git counts its lines differently (save it as UTF-8)"
 	}

@@ -60,7 +60,7 @@ func (t *Tree) Read(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if content := text.Decode(data); size <= MaxFileBytes && !binary(content) {
+	if content := text.Decode(data); size <= maxFileBytes && !binary(content) {
 		return showNULs(content), nil
 	}
 	return fmt.Sprintf("[%d bytes, binary or too large to show]\n", size), nil

@@ -67,20 +67,29 @@ func batches(persona *policy.Persona, parts []*part) (all []*Batch) {
 	for i := 1; i < len(whole); i++ {
 		seams[i] = seam(whole[i-1].file.Path, whole[i].file.Path)
 	}
-	var cut func(from, to int)
-	cut = func(from, to int) {
-		if n := to - from; n == 1 || n <= batchFiles && size(whole[from:to]) <= batchBytes {
-			all = append(all, &Batch{persona, whole[from:to]})
-			return
-		}
-		at := from + 1 + slices.Index(seams[from+1:to], slices.Min(seams[from+1:to]))
-		cut(from, at)
-		cut(at, to)
-	}
-	if len(whole) > 0 {
-		cut(0, len(whole))
+	for _, group := range cut(whole, seams) {
+		all = append(all, &Batch{persona, group})
 	}
 	return all
+}
+
+func fits(parts []*part) bool { return len(parts) <= batchFiles && size(parts) <= batchBytes }
+
+func cut(parts []*part, seams []uint64) [][]*part {
+	if len(parts) == 0 {
+		return nil
+	}
+	if len(parts) == 1 || fits(parts) {
+		return [][]*part{parts}
+	}
+	at := 1 + slices.Index(seams[1:], slices.Min(seams[1:]))
+	left, right := cut(parts[:at], seams[:at]), cut(parts[at:], seams[at:])
+	// A cut near an end leaves a scrap, which would cost a whole call's fixed tokens.
+	last, first := left[len(left)-1], right[0]
+	if joined := slices.Concat(last, first); min(size(last), size(first)) < batchBytes/4 && fits(joined) {
+		left[len(left)-1], right = joined, right[1:]
+	}
+	return append(left, right...)
 }
 
 // seam is stronger the more folders two paths share. Among equals, a hash of the name where they part decides.
