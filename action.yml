@@ -104,7 +104,7 @@ runs:
     - name: Restore an earlier build
       if: steps.binary.outputs.build-key != ''
       continue-on-error: true
-      uses: actions/cache/restore@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ steps.binary.outputs.folder }}
         key: ${{ steps.binary.outputs.build-key }}
@@ -122,7 +122,7 @@ runs:
     - name: Save the build
       if: steps.build.outputs.built == 'true'
       continue-on-error: true
-      uses: actions/cache/save@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ steps.binary.outputs.folder }}
         key: ${{ steps.binary.outputs.build-key }}
@@ -150,7 +150,7 @@ runs:
     - name: Restore the responses
       if: steps.reuse.outputs.key != ''
       continue-on-error: true
-      uses: actions/cache/restore@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ steps.reuse.outputs.folder }}
         key: ${{ steps.reuse.outputs.key }}
@@ -196,7 +196,7 @@ runs:
     - name: Save the responses
       if: always() && steps.reuse.outputs.key != ''
       continue-on-error: true
-      uses: actions/cache/save@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ steps.reuse.outputs.folder }}
         key: ${{ steps.reuse.outputs.key }}

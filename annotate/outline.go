@@ -110,19 +110,23 @@ func (o outline) title(r *scorecard.Report) string {
 
 // nextStep says whether the change can merge, and what to do.
 func (o outline) nextStep(r *scorecard.Report) (answer, step string) {
+	stops, passes := "Not ready to merge.", "Nothing here blocks the merge."
+	if r.Base == "" { // a scan
+		stops, passes = "The gate fails.", "The gate passes."
+	}
 	switch {
 	case r.Verdict == scorecard.Blocked && o.Unreviewed > 0:
-		return "Not ready to merge.", "Fix or waive each finding. Also, " + count(o.Unreviewed, "file") + " could not be fully reviewed."
+		return stops, "Fix or waive each finding. Also, " + count(o.Unreviewed, "file") + " could not be fully reviewed."
 	case r.Verdict == scorecard.Blocked:
-		return "Not ready to merge.", "Fix or waive each finding."
+		return stops, "Fix or waive each finding."
 	case r.Verdict == scorecard.Incomplete && !r.Passed():
-		return "Not ready to merge.", "The review has a gap, which says nothing about the code. Follow its remedy."
+		return stops, "The review has a gap, which says nothing about the code. Follow its remedy."
 	case r.Verdict == scorecard.Incomplete:
 		return "Not blocked, but not approved.", "Follow each gap's remedy, or review its files yourself."
 	case o.Reviewed == 0:
-		return "Nothing here blocks the merge.", "No file needed a model's review."
+		return passes, "No file needed a model's review."
 	default:
-		return "Nothing here blocks the merge.", ""
+		return passes, ""
 	}
 }
 

@@ -31,9 +31,12 @@ func Text(r *scorecard.Report, colour bool) string {
 	o, t := newOutline(r), &terminal{colour: colour}
 	for _, f := range o.Stopping {
 		t.finding(f, red)
+		t.wrap("  ", howToWaive(r, f))
+		t.WriteByte('\n')
 	}
 	for _, f := range o.Advisory {
 		t.finding(f, yellow)
+		t.WriteByte('\n')
 	}
 	for _, g := range o.Gaps {
 		t.gap(g)
@@ -77,7 +80,6 @@ func (t *terminal) finding(f scorecard.Checked, style string) {
 		fmt.Fprintf(t, "  %s %s\n", t.paint(dim, "│"), strings.TrimSuffix(quoted, "\n"))
 	}
 	t.wrap("  ", "Fix: "+f.Ask)
-	t.WriteByte('\n')
 }
 
 func (t *terminal) gap(g gapGroup) {

@@ -8,6 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -26,16 +30,27 @@ type command struct {
 
 var commandLine = regexp.MustCompile("(?i)^`?/council\\s+(waive|accept-gaps)\\b\\s*`?([0-9a-z]*)`?:?\\s*(.*)$")
 
-// parseCommands reads the commands that start a line. One in a code block or a quote is only being talked about.
-func parseCommands(body, author string) (commands []command) {
-	fenced := false
-	for line := range strings.Lines(body) {
-		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") {
-			fenced = !fenced
+// paragraphLines returns the lines of a comment's own paragraphs, and so none of a code block, a quote or hidden HTML.
+func paragraphLines(body string) (lines []string) {
+	source := []byte(body)
+	for block := goldmark.DefaultParser().Parse(text.NewReader(source)).FirstChild(); block != nil; block = block.NextSibling() {
+		if block.Kind() == ast.KindParagraph {
+			lines = append(lines, strings.Split(string(block.Lines().Value(source)), "\n")...)
 		}
+	}
+	return lines
+}
+
+// parseCommands reads the commands that start a line. Our own comments hold text
+// from the change, and with a personal token their author has write permission.
+func parseCommands(body, author string) (commands []command) {
+	if strings.HasPrefix(body, markerStart) || !strings.Contains(strings.ToLower(body), "/council") {
+		return nil
+	}
+	for _, line := range paragraphLines(body) {
+		line = strings.TrimSpace(line)
 		m := commandLine.FindStringSubmatch(line)
-		if m == nil || fenced {
+		if m == nil {
 			continue
 		}
 		if strings.HasPrefix(line, "`") {

@@ -8,13 +8,18 @@ import (
 )
 
 var comments = map[string]string{
-	"/council waive 0a1b Only in tests.\r\n":         "[{false {0a1b me Only in tests.}}]",
-	"Thanks!\n  /Council ACCEPT-GAPS 0A1B: outage":   "[{true {0a1b me outage}}]",
-	"`/council waive 0a1b as pasted`":                "[{false {0a1b me as pasted}}]",
-	"/council waive `0a1b` see `x`":                  "[{false {0a1b me see `x`}}]",
-	"> /council waive 0a1b quoted":                   "[]",
-	"```\n/council waive 0a1b shown\n```":            "[]",
-	"Try /council waive 0a1b maybe\n/council waived": "[]",
+	"    /council waive 0a1b indented":                      "[]",
+	"````\n```\n/council waive 0a1b nested\n````":           "[]",
+	"<!--\n/council waive 0a1b hidden\n-->":                 "[]",
+	"<!-- council-action 1 -->\n\n/council waive 0a1b ours": "[]",
+	"```a``` is fine.\n/council waive 0a1b after a span":    "[{false {0a1b me after a span}}]",
+	"/council waive 0a1b Only in tests.\r\n":                "[{false {0a1b me Only in tests.}}]",
+	"Thanks!\n  /Council ACCEPT-GAPS 0A1B: outage":          "[{true {0a1b me outage}}]",
+	"`/council waive 0a1b as pasted`":                       "[{false {0a1b me as pasted}}]",
+	"/council waive `0a1b` see `x`":                         "[{false {0a1b me see `x`}}]",
+	"> /council waive 0a1b quoted":                          "[]",
+	"```\n/council waive 0a1b shown\n```":                   "[]",
+	"Try /council waive 0a1b maybe\n/council waived":        "[]",
 }
 
 func TestParseCommands(t *testing.T) {

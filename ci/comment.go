@@ -11,6 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+// markerStart opens every comment of ours.
+const markerStart = "<!-- council-action "
+
 // thread is a pull request's conversation, as far as one review's name is concerned.
 type thread struct {
 	*Client
@@ -47,7 +50,7 @@ func (t *thread) ours(author *github.User) bool {
 }
 
 // marker is how later runs find the summary, so its form must never change.
-func (t *thread) marker() string { return "<!-- council-action " + t.key + " -->" }
+func (t *thread) marker() string { return markerStart + t.key + " -->" }
 
 func (t *thread) findSummary(comments []*github.IssueComment) {
 	for _, comment := range comments {

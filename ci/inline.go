@@ -20,7 +20,7 @@ import (
 const maxInline = 25
 
 // inlineForm is the start of our review comments. Later runs read it, so it must never change.
-var inlineForm = regexp.MustCompile(`^(<!-- council-action (\w+) finding (\w+) by (\S*) -->\n)(✅ \*\*Fixed\*\*.*\n\n)?`)
+var inlineForm = regexp.MustCompile(`^(` + markerStart + `(\w+) finding (\w+) by (\S*) -->\n)(✅ \*\*Fixed\*\*.*\n\n)?`)
 
 // posted is a review comment of ours.
 type posted struct {
@@ -57,7 +57,7 @@ func (t *thread) putInline(ctx context.Context, r *scorecard.Report, name string
 }
 
 func (t *thread) draft(r *scorecard.Report, f scorecard.Checked) *github.DraftReviewComment {
-	marker := fmt.Sprintf("<!-- council-action %s finding %s by %s -->\n", t.key, f.ID, strings.Join(f.Personas, ","))
+	marker := markerStart + fmt.Sprintf("%s finding %s by %s -->\n", t.key, f.ID, strings.Join(f.Personas, ","))
 	d := &github.DraftReviewComment{Path: &f.Path, Body: new(marker + annotate.Inline(r, f)), Side: new("RIGHT"), Line: &f.EndLine}
 	if f.StartLine < f.EndLine {
 		d.StartSide, d.StartLine = d.Side, &f.StartLine

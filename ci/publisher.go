@@ -37,23 +37,32 @@ type Target struct {
 // Publisher publishes one review, with one write to GitHub at a time. What
 // GitHub refuses is named in the log and the step summary, and never changes the verdict.
 type Publisher struct {
-	runner *Runner
-	client *Client
-	target Target
-	page   annotate.Page
-	check  func() (*checkRun, error)
+	runner  *Runner
+	client  *Client
+	target  Target
+	page    annotate.Page
+	started func() (*checkRun, error)
 }
 
 // Start shows the check as running, without waiting for GitHub. Publish or Fail must follow.
 func (r *Runner) Start(ctx context.Context, client *Client, target Target) *Publisher {
 	p := &Publisher{runner: r, client: client, target: target, page: r.Page(target.Name)}
-	p.check = sync.OnceValues(func() (*checkRun, error) {
+	p.started = sync.OnceValues(func() (*checkRun, error) {
 		ctx, stop := withGrace(ctx)
 		defer stop()
 		return client.createCheck(ctx, target.Name, target.Head, p.page.RunURL)
 	})
-	go p.check() //nolint:errcheck // Publish and Fail ask again
+	go p.started() //nolint:errcheck // check asks again
 	return p
+}
+
+// check tries again if the check could not be started, since an outage may be over by the end of a review.
+func (p *Publisher) check(ctx context.Context) (*checkRun, error) {
+	check, err := p.started()
+	if code := status(err); err != nil && (code == 0 || code >= http.StatusTooManyRequests) {
+		return p.client.createCheck(ctx, p.target.Name, p.target.Head, p.page.RunURL)
+	}
+	return check, err
 }
 
 // Page returns the links of this workflow run.
@@ -120,7 +129,7 @@ func (p *Publisher) Publish(ctx context.Context, r *scorecard.Report) {
 func (p *Publisher) completeCheck(ctx context.Context, r *scorecard.Report, summary func() string, beforeLast func()) error {
 	later, stop := withGrace(ctx)
 	defer stop()
-	check, err := p.check()
+	check, err := p.check(later)
 	if err != nil {
 		return err
 	}
@@ -165,11 +174,20 @@ func (p *Publisher) Fail(ctx context.Context, cause error) {
 	if ctx.Err() != nil {
 		conclusion, title = "cancelled", "Cancelled"
 	}
-	check, err := p.check()
+	check, err := p.check(later)
 	if err == nil {
 		err = check.update(later, conclusion, title, annotate.Note(title, cause.Error()), nil)
 	}
 	p.warn("The check run was not written", "checks: write", err)
+
+	if p.target.PullRequest == 0 || ctx.Err() != nil {
+		return
+	}
+	// An earlier commit's "Passed" must not stay the last word.
+	if t, err := p.client.readThread(ctx, p.target.PullRequest, p.target.Name); err == nil && t.summaryID != 0 && t.head == p.target.Head {
+		note := annotate.Note(fmt.Sprintf("❌ %s could not review %.7s", p.target.Name, t.head), cause.Error())
+		p.warn("The summary comment was not written", "pull-requests: write", t.putSummary(ctx, note))
+	}
 }
 
 // Error puts the reason why there is no report in the log and the step summary.

@@ -37,7 +37,7 @@ func (r *Runner) logNote() string {
 
 func (r *Runner) unknown(what string, err error) *fault {
 	r.log(what, err.Error())
-	return &fault{class: scorecard.Unknown, cause: what + ": " + excerpt(r.key.Mask(err.Error())) + "." + r.logNote()}
+	return &fault{class: scorecard.Unknown, cause: what + ": " + excerpt(r.keys.Mask(err.Error())) + "." + r.logNote()}
 }
 
 func cancelled(ctx context.Context) *fault {
@@ -61,7 +61,7 @@ func (s *Session) judge(run codex.Result, seen hook.Testimony) *fault {
 		return &fault{class: scorecard.AuthExpired, cause: cause, recurs: true}
 	case run.Failure != "":
 		f := unknown(fmt.Sprintf("The call to %s failed: %s", cmp.Or(s.model, "the model"), excerpt(run.Failure)))
-		f.recurs = run.Cause() == codex.Permanent
+		f.recurs = run.Cause() == codex.Permanent || run.Cause() == codex.Unavailable
 		return f
 	case run.ExitCode != 0:
 		return unknown("Codex stopped: " + excerpt(cmp.Or(run.Stderr, "it gave no reason")))
@@ -108,7 +108,7 @@ func (o *outage) note(f *fault) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if f == nil || !f.recurs {
-		o.inARow = 0
+		o.inARow, o.fault = 0, nil
 	} else if o.inARow++; o.inARow >= outageAfter {
 		o.fault = f
 	}

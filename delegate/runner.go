@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -32,14 +33,27 @@ type Config struct {
 	Private []string
 }
 
+// credentials lists what a provider's error could repeat. Some gateways take their key in the URL's query.
+func (c Config) credentials() []string {
+	keys := []string{c.APIKey, codex.StoredKey()}
+	_, query, _ := strings.Cut(c.BaseURL, "?")
+	values, _ := url.ParseQuery(query) // it keeps what it can read
+	values.Del("api-version")
+	for name := range values {
+		keys = append(keys, values.Get(name), url.QueryEscape(values.Get(name)))
+	}
+	return keys
+}
+
 // Runner holds what all delegations share: the Codex on PATH, the sign-in and the proven sandbox.
 type Runner struct {
-	cfg    Config
-	root   string
-	key    secrets.Masker
-	cancel context.CancelFunc
-	warm   sync.WaitGroup
-	logMu  sync.Mutex
+	cfg  Config
+	root string
+	// keys hides our credentials in what Codex says, and realKeys in what the model reads and writes.
+	keys, realKeys secrets.Masker
+	cancel         context.CancelFunc
+	warm           sync.WaitGroup
+	logMu          sync.Mutex
 
 	// Each check runs at most once, and only if it is needed.
 	install  func() (*codex.Install, *fault)
@@ -60,7 +74,8 @@ func NewRunner(ctx context.Context, cfg Config) (*Runner, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	cfg.Program = cmp.Or(cfg.Program, "council-action")
 	cfg.Private = append([]string{os.Getenv("HOME")}, cfg.Private...)
-	r := &Runner{cfg: cfg, root: root, key: secrets.NewMasker(cfg.APIKey), cancel: cancel}
+	keys := cfg.credentials()
+	r := &Runner{cfg: cfg, root: root, keys: secrets.NewMasker(keys...), realKeys: secrets.NewMasker(secrets.Real(keys...)...), cancel: cancel}
 	r.install = sync.OnceValues(func() (*codex.Install, *fault) { return r.findCodex(ctx) })
 	r.provider = sync.OnceValues(func() (codex.Provider, *fault) { return r.signIn(ctx) })
 	r.flags = sync.OnceValues(func() (codex.Flags, *fault) { return r.readFlags(ctx) })

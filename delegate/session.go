@@ -21,6 +21,9 @@ import (
 // rateLimitWaits are ours to make, because Codex does not retry a 429 that has no Retry-After.
 var rateLimitWaits = []time.Duration{time.Second, 3 * time.Second, 9 * time.Second, 27 * time.Second}
 
+// gatewayWait tells a gateway that stumbled from one that is down.
+const gatewayWait = 3 * time.Second
+
 // Session runs delegations about one workspace, any number at once. After three
 // failures in a row that must recur, the rest fail the same way without a call.
 type Session struct {
@@ -76,7 +79,7 @@ func (s *Session) Run(ctx context.Context, task Task) Outcome {
 	return d.Outcome
 }
 
-func (s *Session) mask(text string) string { return s.workspace.Mask(s.runner.key.Mask(text)) }
+func (s *Session) mask(text string) string { return s.workspace.Mask(s.runner.realKeys.Mask(text)) }
 
 // prepare returns why Codex must not be started, if it must not.
 func (s *Session) prepare(ctx context.Context, d *delegation) *fault {
@@ -103,7 +106,7 @@ func (s *Session) converse(parent context.Context, d *delegation) *fault {
 	ctx, cancel := context.WithTimeout(parent, time.Duration(d.TimeoutSeconds)*time.Second)
 	defer cancel()
 	title := d.Persona + " on " + d.Target
-	schema, waits := s.schemaToSend(d.Task, title), rateLimitWaits
+	schema, waits, waitedOnce := s.schemaToSend(d.Task, title), rateLimitWaits, false
 	for {
 		run, seen, err := s.call(ctx, d, schema)
 		switch {
@@ -127,6 +130,8 @@ func (s *Session) converse(parent context.Context, d *delegation) *fault {
 				"The provider refused `%s`, so the call was repeated without a schema: %s.", cmp.Or(d.SchemaFile, "the built-in schema"), excerpt(run.Failure))})
 		case run.Cause() == codex.RateLimited && len(waits) > 0 && pause(ctx, waits[0]):
 			waits = waits[1:]
+		case run.Cause() == codex.Unavailable && !waitedOnce && pause(ctx, gatewayWait):
+			waitedOnce = true
 		default:
 			return f
 		}
@@ -187,10 +192,12 @@ func (s *Session) call(ctx context.Context, d *delegation, schema string) (codex
 			Provider: provider, Model: s.model, Effort: s.effort, Instructions: instructions,
 			Dir: s.dir, Private: s.runner.cfg.Private, Hooks: s.runner.hooks(socket),
 		},
-		Flags: flags, Prompt: s.runner.key.Mask(d.prompt()), Schema: schema,
+		Flags: flags, Prompt: s.runner.realKeys.Mask(d.prompt()), Schema: schema,
 	})
 	stop()
-	run.Failure, run.Garbled, run.Stderr = s.mask(run.Failure), s.mask(run.Garbled), s.mask(run.Stderr)
+	for _, said := range []*string{&run.Failure, &run.Garbled, &run.Stderr} {
+		*said = s.mask(s.runner.keys.Mask(*said))
+	}
 
 	seen := witness.Testimony()
 	meta := &d.Response.Metadata

@@ -1,6 +1,7 @@
 name: Review
 on:
   pull_request:
+    types: [opened, synchronize, reopened, edited] # edited: a new base branch is a new change
   merge_group:
 permissions: {}
 concurrency:

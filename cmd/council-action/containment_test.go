@@ -3,10 +3,12 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/runfolder"
 	"github.com/council-action/council-action/internal/standin"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -131,6 +133,15 @@ func TestModelTextRunsNoWorkflowCommand(t *testing.T) {
 		}
 	}
 	holds(t, run.Log, "title=blocker%3A a%2Cb%3A%3Ac::")
+}
+
+func TestSavedRunsOfEveryFormatStillVerify(t *testing.T) {
+	saved, _ := filepath.Glob(root + "testdata/runs/*")
+	equal(t, "formats", len(saved), scorecard.ReportVersion)
+	for _, dir := range saved {
+		result, reason := runfolder.Folder(dir).Verify()
+		equal(t, reason, result, runfolder.Verified)
+	}
 }
 
 func TestVerifyTellsItsThreeResultsApart(t *testing.T) {

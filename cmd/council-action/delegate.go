@@ -19,31 +19,23 @@ Exit codes: 0 the response is ok, 1 it failed, 2 the request is malformed.`,
 		Example: `  echo '{"persona": "security-reviewer", "target": "src/login.ts:20-60",
          "question": "Can this be bypassed?", "context_files": []}' | council-action delegate`,
 	}
-	l := &local{given: addSettings(cmd, "base-url model effort config out-dir"), uncommitted: true}
+	l := &local{given: addSettings(cmd, "base-url model effort config out-dir"), uncommitted: true, say: a.say}
 	cmd.Run = a.does(func(ctx context.Context, _ []string) (exitCode, error) {
 		request, err := a.readRequest(ctx)
 		if err != nil {
 			return 0, conductor.Usage(fmt.Errorf("malformed request: %w. Send one JSON object with persona, target and question, "+
 				"and optionally context_files, sandbox and timeout_seconds", err))
 		}
-		repo, plan, err := l.plan(ctx)
-		if err != nil {
-			return 0, err
-		}
-		defer repo.Close()
-		w, err := openWorkshop(ctx, repo, plan.Settings, localAccess(), a.say)
-		if err != nil {
-			return 0, err
-		}
-		defer w.close()
-		outcome, err := conductor.Ask(ctx, plan, request, w.Options)
-		if err == nil {
-			_, err = w.folder.WriteDecisions(outcome.Decisions)
-		}
-		if err != nil {
-			return 0, err
-		}
-		return exitUnless(outcome.Response.Status == delegate.OK), writeJSON(a.out, outcome.Response)
+		return l.work(ctx, func(plan *conductor.Plan, w *workshop) (exitCode, error) {
+			outcome, err := conductor.Ask(ctx, plan, request, w.Options)
+			if err == nil {
+				_, err = w.folder.WriteDecisions(outcome.Decisions)
+			}
+			if err != nil {
+				return 0, err
+			}
+			return exitUnless(outcome.Response.Status == delegate.OK), writeJSON(a.out, outcome.Response)
+		})
 	})
 	return cmd
 }

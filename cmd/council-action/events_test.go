@@ -99,6 +99,9 @@ func TestTheChangeIsFoundInAnyCheckout(t *testing.T) {
 		}
 		equal(t, name, fates(ends(t, w, w.Action(job), blocked).Report()), map[string]string{login: "reviewed"})
 	}
+	deep := w.Checkout(w.GitHub.Base, "--depth=2")
+	w.Action(rig.Job{Event: "schedule", Checkout: deep})
+	equal(t, "the caller's history", deep.Git("rev-list", "--count", "HEAD"), "2")
 	equal(t, "shallow", full.Git("rev-parse", "--is-shallow-repository"), "false")
 }
 

@@ -113,7 +113,7 @@ func opinion(f scorecard.Finding, reply standin.Reply) func(standin.Request) sta
 func TestASecondOpinionRefutesOnlyWithOtherCode(t *testing.T) {
 	t.Parallel()
 	w := world(t, rig.Files{"gone.ts": "requireAdmin();\n"}, rig.Files{
-		"gone.ts": rig.Deleted, "guard.ts": "// always verified upstream\nverifyAll();\n" + bug + "\n", "why.md": "It is safe.\n",
+		"gone.ts": rig.Deleted, "guard.ts": "// always verified upstream\nverifyAll();\n" + bug + "\nnext(); // never true in production\n", "why.md": "It is safe.\n",
 	})
 	for _, c := range []struct{ target, quote, want string }{
 		{"guard.ts:2", "verifyAll();", passed},
@@ -121,6 +121,9 @@ func TestASecondOpinionRefutesOnlyWithOtherCode(t *testing.T) {
 		{login + ":21", bug, blocked},
 		{"guard.ts:3", bug, blocked},
 		{"guard.ts:1", "// always verified upstream", blocked},
+		{"guard.ts:4", "never true in production", blocked},
+		{"guard.ts:2", "v", blocked},
+		{"guard.ts:2", "verifyAll()", passed},
 		{"why.md:1", "It is safe.", blocked},
 		{"gone.ts:1", "requireAdmin();", blocked},
 	} {

@@ -19,6 +19,7 @@ type local struct {
 	scan  bool
 	// uncommitted makes HEAD the base, which needs no history.
 	uncommitted bool
+	say         func(line string)
 }
 
 func localAccess() delegate.Config {
@@ -45,6 +46,21 @@ func (l *local) plan(ctx context.Context) (*change.Repo, *conductor.Plan, error)
 	return repo, plan, err
 }
 
+// work runs body with the plan and a workshop, and closes both.
+func (l *local) work(ctx context.Context, body func(*conductor.Plan, *workshop) (exitCode, error)) (exitCode, error) {
+	repo, plan, err := l.plan(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer repo.Close()
+	w, err := openWorkshop(ctx, repo, plan.Settings, localAccess(), l.say)
+	if err != nil {
+		return 0, err
+	}
+	defer w.close()
+	return body(plan, w)
+}
+
 func (l *local) read(ctx context.Context, repo *change.Repo, settings policy.Settings) (*conductor.Plan, error) {
 	commits, err := l.commits(ctx, repo, settings)
 	if err != nil {
@@ -64,7 +80,7 @@ func (l *local) commits(ctx context.Context, repo *change.Repo, s policy.Setting
 		c.Files = c.Head
 	} else {
 		c.Head, _ = repo.Commit(ctx, "HEAD") // there is none before the first commit
-		if c.Files, err = repo.WorkingTree(ctx); err == nil && c.Head != "" && repo.Same(ctx, c.Files, c.Head) {
+		if c.Files, err = repo.WorkingTree(ctx); err == nil && c.Head != "" && repo.Same(ctx, c.Head, c.Files) {
 			c.Files = c.Head
 		}
 	}
@@ -85,7 +101,7 @@ func (l *local) commits(ctx context.Context, repo *change.Repo, s policy.Setting
 	if c.Base, err = repo.MergeBase(ctx, base, c.Head); err != nil || s.Base != "" || !repo.Same(ctx, c.Base, c.Files) {
 		return c, err
 	}
-	// Nothing differs from the default branch, so the last commit is the change.
+	l.say("Nothing differs from the default branch, so the change is the last commit. Use --base to go further back.")
 	c.Base = ""
 	if parents := repo.Parents(ctx, c.Head); len(parents) > 0 {
 		if c.Base, err = repo.Commit(ctx, parents[0]); err != nil {

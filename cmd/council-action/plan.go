@@ -36,7 +36,7 @@ func (a *app) planCommand() *cobra.Command {
 		Example: `  council-action plan
   council-action plan --config .github/council.yml    # check a policy before it is merged`,
 	}
-	l, format := addLocal(cmd), addFormat(cmd, formats[:2])
+	l, format := a.addLocal(cmd), addFormat(cmd, formats[:2])
 	cmd.Run = a.does(func(ctx context.Context, _ []string) (exitCode, error) {
 		format, err := format()
 		if err != nil {

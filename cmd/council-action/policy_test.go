@@ -62,6 +62,18 @@ func TestABrokenPolicyBlocksItsChangeButCannotLockTheRepository(t *testing.T) {
 	}
 }
 
+func TestOnlyAChangeThatMendsThePolicyGetsTheDefaults(t *testing.T) {
+	t.Parallel()
+	w := world(t, nil, rig.Files{".github/council/README.md": "Hi.\n"})
+	w.Land(rig.Files{policyFile: "typo: 1\n"})
+	ends(t, w, w.Action(alone), "failure 2")
+
+	w = world(t, rig.Files{".gitleaks.toml": "[extend]\npath = 'rules.toml'\n", "rules.toml": "["}, nil)
+	holds(t, ends(t, w, w.Action(alone), "failure 2").Log, "rules.toml:1")
+	w.Push(rig.Files{"rules.toml": "title = 'mended'\n"})
+	ends(t, w, w.Action(alone), passed)
+}
+
 func TestPolicyWaiversExpire(t *testing.T) {
 	t.Parallel()
 	w := buggy(t, nil, nil)

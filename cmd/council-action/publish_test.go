@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -58,6 +59,21 @@ func TestRateLimitsAreWaitedOutUnlessTheyAreLong(t *testing.T) {
 	equal(t, "exit code", run.Code, 1)
 	holds(t, run.Summary, blocker.Claim, "rate")
 	lacks(t, run.Summary, "lacks")
+}
+
+func TestACheckThatCouldNotBeStartedIsStillCompleted(t *testing.T) {
+	t.Parallel()
+	w := buggy(t, nil, nil)
+	w.GitHub.Fail(slices.Repeat([]standin.Fault{{Method: "POST", PathHolds: "check-runs", Status: 502}}, 4)...)
+	ends(t, w, w.Action(alone), blocked)
+}
+
+func TestAFailedRunReplacesAnEarlierPass(t *testing.T) {
+	t.Parallel()
+	w := world(t, nil, nil)
+	ends(t, w, w.Action(alone), passed)
+	ends(t, w, w.Action(inputs("timeout", "soon")), "failure 2")
+	holds(t, w.GitHub.Comments[0].Body, "could not review", "soon")
 }
 
 func TestAReadOnlyTokenStillGates(t *testing.T) {

@@ -39,13 +39,14 @@ func TestReuseEndsWithAnyFileThatWasGivenOrNamed(t *testing.T) {
 		push   rig.Files
 		reused int
 	}{
-		"unrelated":         {standin.Run("cat head/docs/rules.md"), rig.Files{"docs/other.md": "2"}, 1},
-		"given":             {standin.Run("true"), rig.Files{login: after + rig.Lines("far", 1)}, 0},
-		"read in a folder":  {standin.Run("cd head/docs; cat rules.md"), rig.Files{"docs/rules.md": "2"}, 0},
-		"named by output":   {standin.Run("rg -l one head/docs"), rig.Files{"docs/with space.md": "2"}, 0},
-		"matched by a glob": {standin.Run("cat head/docs/r*.md"), rig.Files{"docs/recent.md": "2"}, 0},
-		"missing then":      {standin.Run("cat head/docs/later.md; true"), rig.Files{"docs/later.md": "2"}, 0},
-		"still running":     {standin.Script(`await tools.exec_command({cmd: "sleep 30", yield_time_ms: 250})`), nil, 0},
+		"unrelated":           {standin.Run("cat head/docs/rules.md"), rig.Files{"docs/other.md": "2"}, 1},
+		"given":               {standin.Run("true"), rig.Files{login: after + rig.Lines("far", 1)}, 0},
+		"read in a folder":    {standin.Run("cd head/docs; cat rules.md"), rig.Files{"docs/rules.md": "2"}, 0},
+		"named by output":     {standin.Run("rg -l one head/docs"), rig.Files{"docs/with space.md": "2"}, 0},
+		"matched by a glob":   {standin.Run("cat head/docs/r*.md"), rig.Files{"docs/recent.md": "2"}, 0},
+		"named by a variable": {standin.Run("for f in rules; do cat head/docs/$f.md; done"), rig.Files{"docs/rules.md": "2"}, 0},
+		"missing then":        {standin.Run("cat head/docs/later.md; true"), rig.Files{"docs/later.md": "2"}, 0},
+		"still running":       {standin.Script(`await tools.exec_command({cmd: "sleep 30", yield_time_ms: 250})`), nil, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := world(t, rig.Files{"docs/rules.md": "one", "docs/with space.md": "one", "docs/other.md": "1"}, nil)
@@ -77,6 +78,18 @@ func TestTheBudgetGoesToTheRiskiestAndARerunContinues(t *testing.T) {
 		equal(t, "the test", fates(run.Report())["b/x_test.ts"], "gap over_budget")
 	}
 	ends(t, w, w.Action(job), passed)
+}
+
+func TestAFailedDelegationCountsAgainstTheBudget(t *testing.T) {
+	t.Parallel()
+	w := world(t, nil, nil)
+	w.Model.Follow(func(r standin.Request) standin.Reply {
+		if r.Turn == 0 {
+			return standin.Run("ls")
+		}
+		return standin.Refuse(400, "context_length_exceeded", "Too long.")
+	})
+	ends(t, w, w.Action(inputs("max-tokens", "8000")), gapped+"codex_unknown,over_budget")
 }
 
 func TestShardsAddUp(t *testing.T) {

@@ -21,8 +21,8 @@ const reviewFlags = `base-url model effort config personas fail-on fail-on-gap e
 
 var formats = []string{"text", "json", "markdown", "sarif"}
 
-func addLocal(cmd *cobra.Command) *local {
-	l := &local{given: addSettings(cmd, reviewFlags)}
+func (a *app) addLocal(cmd *cobra.Command) *local {
+	l := &local{given: addSettings(cmd, reviewFlags), say: a.say}
 	cmd.Flags().BoolVar(&l.scan, "scan", false, "review every file as it stands, not a change")
 	return l
 }
@@ -52,29 +52,18 @@ The key comes from OPENAI_API_KEY, CODEX_API_KEY or an earlier "codex login".`,
   council-action review --scan --paths 'src/auth/**' --question 'Can a session be fixed?'
   council-action review --base-url http://localhost:11434/v1 --model gpt-oss:20b`,
 	}
-	l, format := addLocal(cmd), addFormat(cmd, formats)
+	l, format := a.addLocal(cmd), addFormat(cmd, formats)
 	cmd.Run = a.does(func(ctx context.Context, _ []string) (exitCode, error) {
 		format, err := format()
 		if err != nil {
 			return 0, err
 		}
-		return a.review(ctx, l, format)
+		return l.work(ctx, func(plan *conductor.Plan, w *workshop) (exitCode, error) { return a.review(ctx, plan, w, format) })
 	})
 	return cmd
 }
 
-func (a *app) review(ctx context.Context, l *local, format string) (exitCode, error) {
-	repo, plan, err := l.plan(ctx)
-	if err != nil {
-		return 0, err
-	}
-	defer repo.Close()
-	w, err := openWorkshop(ctx, repo, plan.Settings, localAccess(), a.say)
-	if err != nil {
-		return 0, err
-	}
-	defer w.close()
-
+func (a *app) review(ctx context.Context, plan *conductor.Plan, w *workshop, format string) (exitCode, error) {
 	a.say("Reviewing " + describe(plan.Commits) + ".")
 	report, decisions, err := conductor.Review(ctx, plan, w.Options)
 	if err != nil {

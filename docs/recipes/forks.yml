@@ -1,8 +1,9 @@
 # A fork gets no secrets, so its gaps pass on the pull request. The merge queue has the key, and is strict.
-# Make the job "review" a required check, and require the merge queue.
+# Make the job "review" a required check, and require the merge queue with "Only merge non-failing pull requests".
 name: Council
 on:
   pull_request:
+    types: [opened, synchronize, reopened, edited] # edited: a new base branch is a new change
   merge_group:
   workflow_dispatch:
     inputs:

@@ -3,18 +3,19 @@ name: Council
 on:
   # No path or branch filter: a workflow that is filtered out leaves a required check waiting for ever.
   pull_request:
-    types: [opened, synchronize, reopened, ready_for_review]
+    types: [opened, synchronize, reopened, ready_for_review, edited] # edited: a new base branch is a new change
   merge_group:
 permissions:
   contents: read
   checks: write
   pull-requests: write
 concurrency:
-  group: council-${{ github.ref }}
+  group: council-${{ github.ref }}-${{ github.event.pull_request.draft }}
   cancel-in-progress: true
 jobs:
   review:
-    # A skipped job counts as passed. A draft cannot merge, and ready_for_review starts a real run.
+    # A skipped job counts as passed, so on a draft it is skipped under another name.
+    name: ${{ github.event.pull_request.draft && 'draft' || 'review' }}
     if: ${{ !github.event.pull_request.draft }}
     runs-on: ubuntu-latest
     timeout-minutes: 45

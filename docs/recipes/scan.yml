@@ -13,6 +13,7 @@ permissions:
   contents: read
   checks: write
   security-events: write
+  actions: read # the upload needs it in a private repository
 jobs:
   scan:
     runs-on: ubuntu-latest

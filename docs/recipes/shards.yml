@@ -3,6 +3,7 @@
 name: Council
 on:
   pull_request:
+    types: [opened, synchronize, reopened, edited] # edited: a new base branch is a new change
   merge_group:
 permissions: {}
 concurrency:

@@ -3,6 +3,7 @@
 package answer
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -51,18 +52,33 @@ func (s Shape) Schema() string {
 
 // CheckCustom says why a persona's schema cannot be used, if it cannot.
 func CheckCustom(schema string) error {
-	var root node
-	if err := json.Unmarshal([]byte(schema), &root); err != nil {
+	if err := json.Unmarshal([]byte(schema), new(node)); err != nil {
 		return err
 	}
 	compiled, err := compile(schema)
 	if err != nil {
 		return errors.New(oneLine(err))
 	}
-	if root.closed() && compiled.Properties["findings"] == nil {
+	if forbids(compiled, "findings") {
 		return errors.New(`the schema must allow an object with a "findings" array`)
 	}
+	// Otherwise only an empty list would satisfy both it and us, and every review would pass.
+	if list := compiled.Properties["findings"]; list != nil {
+		item, _ := list.Items.(*jsonschema.Schema) // where drafts before 2020 have it
+		for field := range strings.FieldsSeq("target claim evidence severity category ask") {
+			if forbids(cmp.Or(list.Items2020, item), field) {
+				return fmt.Errorf("the schema must allow a finding's %q", field)
+			}
+		}
+	}
 	return nil
+}
+
+func forbids(s *jsonschema.Schema, property string) bool {
+	if s != nil && s.Ref != nil {
+		s = s.Ref
+	}
+	return s != nil && s.AdditionalProperties == false && s.Properties[property] == nil
 }
 
 func compile(schema string) (*jsonschema.Schema, error) {
@@ -87,8 +103,7 @@ func mustCompile(schema string) *jsonschema.Schema {
 	return compiled
 }
 
-// oneLine flattens a validation error. Its causes are sorted, because their
-// order varies from run to run and a replay must arrive at the same text.
+// oneLine flattens a validation error.
 func oneLine(err error) string {
 	lines := strings.Split(err.Error(), "\n")
 	if len(lines) > 1 {
@@ -97,7 +112,6 @@ func oneLine(err error) string {
 	for i, line := range lines {
 		lines[i] = strings.TrimLeft(line, " -")
 	}
-	slices.Sort(lines)
 	return text.Clip(strings.Join(lines, "; "), 1000)
 }
 

@@ -33,16 +33,19 @@ func disguised(name, before, now string) bool {
 
 func script(content string) bool { return strings.HasPrefix(content, "#!") }
 
-var sourceEndings = strings.Fields(`
-	asm astro bash bat bazel bzl c cc cfg cjs clj cmake cmd conf cpp cs cshtml css cts cxx dart ejs env erb erl ex exs
-	fish fs go gradle graphql groovy h hbs hcl hpp hs htm html ini j2 java js json jsp jsx kt kts lua m mjs mk ml mm mts
-	nix php pl pm properties proto ps1 psm1 py r rake rb rs scala scss sh sol sql svelte swift tf tfvars toml tpl ts tsx
-	vb vbs vue xml yaml yml zig zsh
-	containerfile dockerfile gemfile jenkinsfile justfile makefile procfile rakefile vagrantfile`)
+var (
+	sourceEndings = strings.Fields(`
+		asm asp aspx astro bash bat bazel bzl c cc cfg cgi cjs clj cmake cmd coffee conf cpp cs cshtml css cts cxx dart ejs env erb erl ex exs
+		fish fs go gradle graphql groovy h hbs hcl hpp hs htm html inc ini j2 java jl js json jsp jsx ksh kt kts lua m mjs mk ml mm mts
+		nix php phtml pl pm properties proto ps1 psm1 py pyw r rake rb rs scala scss sh sol sql svelte swift tcl tf tfvars toml tpl ts tsx
+		twig vb vbs vue xml yaml yml zig zsh`)
+	// sourceStems count with any ending, as in Dockerfile.prod.
+	sourceStems = strings.Fields("containerfile dockerfile env gemfile jenkinsfile justfile makefile procfile rakefile vagrantfile")
+)
 
 func sourceName(name string) bool {
-	name = strings.ToLower(path.Base(name))
-	return slices.Contains(sourceEndings, name[strings.LastIndexByte(name, '.')+1:])
+	parts := strings.Split(strings.TrimPrefix(strings.ToLower(path.Base(name)), "."), ".")
+	return slices.Contains(sourceStems, parts[0]) || slices.Contains(sourceEndings, parts[len(parts)-1])
 }
 
 // showNULs makes NUL bytes visible. Search tools skip a file that holds one.

@@ -34,6 +34,7 @@ type File struct {
 	Path      string
 	Old, New  Version
 	Submodule bool
+	whole     bool
 
 	// The rest is set by Load.
 	Hunks  []Hunk
@@ -46,10 +47,10 @@ type File struct {
 func (f *File) Moved() bool { return f.Old.Exists() && f.Old.Path != f.Path }
 
 // SameContent reports whether only the file's name or permissions changed.
-func (f *File) SameContent() bool { return f.Old.Blob == f.New.Blob }
+func (f *File) SameContent() bool { return f.Old.Blob == f.New.Blob && !f.whole }
 
-// TreatAsNew forgets the old side, so that every line counts as added.
-func (f *File) TreatAsNew() { f.Old = Version{} }
+// TreatAsNew has Load count every line of the head as added. Removed lines still show.
+func (f *File) TreatAsNew() { f.whole = true }
 
 // Diff lists the files that differ between two commits or trees. With no base, all are new.
 func (r *Repo) Diff(ctx context.Context, base, head string) (files []*File, err error) {
@@ -110,10 +111,16 @@ func (r *Repo) Load(ctx context.Context, files []*File) error {
 		case f.Old.Exists() && f.New.Exists():
 			edited = append(edited, f)
 		default:
-			f.Hunks = wholeFile(f)
+			f.Hunks = wholeFile(f, allRemoved(f))
 		}
 	}
-	return r.diffHunks(ctx, edited)
+	err := r.diffHunks(ctx, edited)
+	for _, f := range edited {
+		if f.whole {
+			f.Hunks = wholeFile(f, removedLines(f.Hunks))
+		}
+	}
+	return err
 }
 
 // content is one side of a file, as read.
@@ -164,8 +171,7 @@ func (r *Repo) load(f *File) (size int, err error) {
 		return 0, nil
 	}
 	if old.binary || old.unreadable != "" {
-		f.TreatAsNew()
-		old = content{}
+		f.Old, old = Version{}, content{}
 	}
 	f.Old.Lines, f.New.Lines = text.Lines(showNULs(old.text)), text.Lines(showNULs(now.text))
 	return old.size + now.size, nil

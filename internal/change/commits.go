@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +48,9 @@ func (r *Repo) Shallow(ctx context.Context) bool {
 func (r *Repo) Fetch(ctx context.Context, refs ...string) (string, error) {
 	var options []string
 	if r.Shallow(ctx) {
-		options = []string{"--depth=1"}
+		// A smaller depth would cut the history that the caller checked out.
+		depth, _ := r.git(ctx, "rev-list", "--count", "--first-parent", "HEAD")
+		options = []string{"--depth=" + cmp.Or(depth, "1")}
 	}
 	if err := r.fetch(ctx, options, refs); err != nil {
 		return "", err
@@ -89,7 +92,7 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 // DefaultBranch returns the tip of the default branch as the checkout knows it,
 // which is HEAD when nothing says otherwise, or "" before the first commit.
 func (r *Repo) DefaultBranch(ctx context.Context) string {
-	for _, ref := range []string{"refs/remotes/origin/HEAD", "origin/main", "origin/master", "refs/heads/main", "refs/heads/master", "HEAD"} {
+	for ref := range strings.FieldsSeq("origin/HEAD origin/main origin/master heads/main heads/master heads/trunk heads/develop HEAD") {
 		if sha, err := r.Commit(ctx, ref); err == nil {
 			return sha
 		}
@@ -108,7 +111,7 @@ func (r *Repo) WorkingTree(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if _, err := output(r.indexed(ctx, "worktree", "add", "--all")); err != nil {
-		return "", err
+		return "", fmt.Errorf("the working tree cannot be read (%w): have git ignore that path, or review a commit with --head", err)
 	}
 	return output(r.indexed(ctx, "worktree", "write-tree"))
 }
@@ -126,9 +129,10 @@ func copyIndex(from, to string) error {
 	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
-// Same reports whether two commits or trees hold the same files.
-func (r *Repo) Same(ctx context.Context, a, b string) bool {
-	out, err := r.git(ctx, "rev-parse", a+"^{tree}", b+"^{tree}")
-	first, second, _ := strings.Cut(out, "\n")
-	return err == nil && first == second
+// Same reports whether head differs from base in nothing but new, empty files. A shell
+// makes one of those for `review > report.json` before we start.
+func (r *Repo) Same(ctx context.Context, base, head string) bool {
+	empty, _ := r.git(ctx, "hash-object", os.DevNull)
+	files, err := r.Diff(ctx, base, head)
+	return err == nil && !slices.ContainsFunc(files, func(f *File) bool { return f.Old.Exists() || f.New.Blob != empty })
 }

@@ -3,6 +3,7 @@ package change
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,19 +38,30 @@ func (f *File) Text(l Line) string {
 	return f.New.Lines[l.New-1]
 }
 
-// wholeFile is the hunk of a file that was added or deleted.
-func wholeFile(f *File) []Hunk {
-	hunk := make(Hunk, 0, len(f.Old.Lines)+len(f.New.Lines))
-	for n := range int32(len(f.Old.Lines)) {
-		hunk = append(hunk, Line{Removed, n + 1, 1})
-	}
+// wholeFile is one hunk that adds every line of the head, with removed in their places.
+func wholeFile(f *File, removed []Line) []Hunk {
+	hunk := make(Hunk, 0, len(removed)+len(f.New.Lines))
 	for n := range int32(len(f.New.Lines)) {
+		for ; len(removed) > 0 && removed[0].New <= n+1; removed = removed[1:] {
+			hunk = append(hunk, removed[0])
+		}
 		hunk = append(hunk, Line{Added, 0, n + 1})
 	}
-	if len(hunk) == 0 {
+	if hunk = append(hunk, removed...); len(hunk) == 0 {
 		return nil
 	}
 	return []Hunk{hunk}
+}
+
+func allRemoved(f *File) (lines []Line) {
+	for n := range int32(len(f.Old.Lines)) {
+		lines = append(lines, Line{Removed, n + 1, 1})
+	}
+	return lines
+}
+
+func removedLines(hunks []Hunk) []Line {
+	return slices.DeleteFunc(slices.Concat(hunks...), func(l Line) bool { return l.Op != Removed })
 }
 
 // diffHunks compares two made-up trees in which each file is named by its index.

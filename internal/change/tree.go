@@ -66,15 +66,17 @@ func (t *Tree) Read(path string) (string, error) {
 	return fmt.Sprintf("[%d bytes, binary or too large to show]\n", size), nil
 }
 
-// Prefetch gets all the tree's files in one request if the checkout is a
-// partial clone, which would otherwise fetch each as it is read.
-func (t *Tree) Prefetch(ctx context.Context) error {
+// Prefetch gets the tree's files, and those that differ in base, in two requests if
+// the checkout is a partial clone, which would otherwise fetch each as it is read.
+func (t *Tree) Prefetch(ctx context.Context, base string) error {
 	if promisor, _ := t.repo.git(ctx, "config", "--type=bool", "remote.origin.promisor"); promisor != "true" {
 		return nil
 	}
 	empty, err := t.repo.mktree(ctx, "")
-	if err == nil {
-		_, err = t.repo.git(ctx, "diff-tree", "-r", "--shortstat", empty, t.rev)
+	for _, from := range []string{empty, base} {
+		if err == nil && from != "" {
+			_, err = t.repo.git(ctx, "diff-tree", "-r", "--shortstat", from, t.rev)
+		}
 	}
 	return err
 }

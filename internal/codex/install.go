@@ -114,31 +114,3 @@ func (i *Install) probe(ctx context.Context, home, dir string, args ...string) (
 	}
 	return stdout.String(), nil
 }
-
-// Login is a sign-in that `codex login` stored.
-type Login struct {
-	// File is auth.json, or "" if the user is not signed in.
-	File   string
-	APIKey bool
-}
-
-// Login asks Codex for the user's own sign-in.
-func (i *Install) Login(ctx context.Context) Login {
-	home := os.Getenv("CODEX_HOME")
-	if home == "" {
-		home = filepath.Join(os.Getenv("HOME"), ".codex")
-	}
-	file, _ := filepath.Abs(filepath.Join(home, "auth.json"))
-	if _, err := os.Stat(file); err != nil {
-		return Login{} // one kept in a keyring is tied to that home, and of no use in ours
-	}
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	var status strings.Builder
-	cmd := i.command(ctx, filepath.Dir(file), filepath.Dir(file), "login", "status")
-	cmd.Stdout, cmd.Stderr = &status, &status
-	if run(cmd) != nil {
-		return Login{}
-	}
-	return Login{File: file, APIKey: strings.Contains(status.String(), "API key")}
-}

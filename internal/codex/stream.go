@@ -80,6 +80,8 @@ const (
 	Unauthorized
 	// Permanent will recur: no quota, no such model, or no way to the provider.
 	Permanent
+	// Unavailable is a gateway that cannot reach the provider just now.
+	Unavailable
 	RateLimited
 	SchemaRefused
 )
@@ -98,13 +100,15 @@ func (s Stream) Cause() Cause {
 	switch {
 	case says("status 401", "401 unauthorized", "refresh token", "sign in again"):
 		return Unauthorized
-	case says("quota", "usage limit"):
+	case says("quota exceeded", "insufficient_quota", "current quota", "usage limit"):
 		return Permanent
 	case says("429 too many", "rate limit"):
 		return RateLimited
 	case says("json_schema", "invalid schema", "response_format", "text.format", "structured output"):
 		return SchemaRefused
-	case says("model_not_found", "status 403", "status 404", "status 502", "status 503", "status 504",
+	case says("status 502", "status 503", "status 504"):
+		return Unavailable
+	case says("model_not_found", "status 403", "status 404",
 		"error sending request", "connection failed", "connection refused", "waiting for network"),
 		says("model") && says("not exist", "not found", "no such", "not supported", "have access", "unknown"):
 		return Permanent

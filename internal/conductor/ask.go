@@ -31,7 +31,7 @@ func Ask(ctx context.Context, p *Plan, request delegate.Request, opt Options) (d
 	}
 	task := p.task(persona, request, files)
 	if content, err := p.head.Read(files[0]); err == nil { // a folder has no content to show
-		task.Material = excerpt(target, text.Lines(h.Mask(content)), files[1:])
+		task.Material = excerpt(target, text.Lines(p.rules.MaskFile(files[0], h.known.Mask(content))), files[1:])
 	}
 	return opt.Runner.Session(h, p.Settings.Model, p.Settings.Effort).Run(ctx, task), nil
 }

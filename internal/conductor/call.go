@@ -27,7 +27,7 @@ type result struct {
 	Reused   bool            `json:"reused,omitempty"`
 }
 
-// reviews makes a call of each batch in this run's share.
+// reviews makes a call of each batch.
 func (p *Plan) reviews(h *head) (calls []*call) {
 	question := "Review this part of a change."
 	if p.Base == "" {
@@ -37,9 +37,6 @@ func (p *Plan) reviews(h *head) (calls []*call) {
 		question += "\nAlso answer this, through findings: " + h.Mask(p.Settings.Question)
 	}
 	for _, b := range p.Batches {
-		if !b.inShard(p.Settings.Shard, p.Settings.Shards) {
-			continue
-		}
 		files := b.Files()
 		task := p.task(b.persona, delegate.Request{
 			Persona: b.persona.Name, Target: files[0], ContextFiles: files[1:], Question: question, TimeoutSeconds: p.Settings.Timeout,

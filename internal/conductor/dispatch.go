@@ -108,8 +108,8 @@ func (d *dispatcher) delegate(ctx context.Context, c *call, total int) {
 			cost = max(cost, estimate(c.parts))
 		}
 	}
-	if cost == 0 && response.Status == delegate.OK {
-		cost = estimate(c.parts) // a provider that reports no usage must not escape the budget
+	if cost == 0 && len(outcome.Decisions) > 0 {
+		cost = estimate(c.parts) // the model did answer, but a failed call reports no usage, and some providers never do
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()

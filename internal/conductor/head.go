@@ -47,7 +47,7 @@ func newHead(ctx context.Context, p *Plan, own []string) *head {
 	}
 	_ = group.Wait()
 
-	values := slices.Clone(own)
+	values := secrets.Real(own...)
 	for _, leak := range slices.Concat(slices.Concat(h.leaks...), slices.Concat(removed...)) {
 		values = append(values, leak.Secret)
 	}
@@ -87,7 +87,7 @@ func (h *head) CopyTo(ctx context.Context, dir string) error {
 			return err
 		}
 		if content = h.known.Mask(content); h.unsearched[path] {
-			content = h.rules.Mask(content)
+			content = h.rules.MaskFile(path, content)
 		}
 		path = filepath.Join(dir, path)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

@@ -70,6 +70,9 @@ func (m *memory) openCache(ctx context.Context, dir string) error {
 	if len(planted) > 0 {
 		return fmt.Errorf("`%s` holds files that came from git", dir)
 	}
+	if os.Mkdir(path, 0o755) == nil { // it is ours alone, and may lie in the checkout
+		_ = os.WriteFile(filepath.Join(path, ".gitignore"), []byte("*\n"), 0o644)
+	}
 	m.cache = store.Dir[entry](path)
 	return nil
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/council-action/council-action/scorecard"
 )
 
+const shortestProof = 8
+
 // finding is a model's finding, with the review that made it.
 type finding struct {
 	scorecard.Checked
@@ -67,7 +69,7 @@ func (f *finding) weigh(o *scorecard.Opinion, h *head) {
 	proof, found := h.Find(o.Target, o.Evidence)
 	switch {
 	case !found:
-	case !o.Upheld && f.refutedBy(proof, h):
+	case !o.Upheld && f.refutedBy(proof, o.Evidence, h):
 		f.Status = scorecard.Refuted
 	case o.Upheld && f.Status == scorecard.OutsideChange && proof.Changed:
 		moved := f.Finding
@@ -79,12 +81,17 @@ func (f *finding) weigh(o *scorecard.Opinion, h *head) {
 }
 
 // refutedBy wants code of the head, other than the finding's own. A comment would let a change excuse itself.
-func (f *finding) refutedBy(proof evidence.Match, h *head) bool {
+func (f *finding) refutedBy(proof evidence.Match, quote string, h *head) bool {
 	if proof.Removed || slices.Contains([]string{".md", ".rst", ".adoc", ".txt"}, strings.ToLower(path.Ext(proof.Path))) {
 		return false
 	}
 	if !f.Removed && proof.Path == f.Path && proof.StartLine <= f.EndLine && proof.EndLine >= f.StartLine {
 		return false
+	}
+	if code, _, _ := strings.Cut(strings.Replace(proof.Text[0], " # ", " //", 1), " //"); !proof.Whole && len(proof.Text) == 1 {
+		if quote = strings.TrimSpace(quote); len(quote) < shortestProof || !strings.Contains(code, quote) {
+			return false // a scrap of a line, or the comment at its end
+		}
 	}
 	own, _ := h.Find(f.Target, f.Evidence)
 	return slices.ContainsFunc(proof.Text, func(line string) bool { return isCode(line) && (f.Removed || !slices.Contains(own.Text, line)) })

@@ -36,7 +36,7 @@ type Plan struct {
 	*Subject
 	// Files holds every changed file, as reviewed if a batch has it.
 	Files []scorecard.File
-	// Batches are in the order in which they run, riskiest first.
+	// Batches are in the order in which they run, riskiest first. A shard has only its own.
 	Batches []*Batch
 
 	personas []*policy.Persona
@@ -72,6 +72,7 @@ func NewPlan(ctx context.Context, s *Subject) (*Plan, error) {
 	for _, persona := range p.personas {
 		p.Batches = append(p.Batches, batches(persona, shares[persona])...)
 	}
+	p.Batches = slices.DeleteFunc(p.Batches, func(b *Batch) bool { return !b.inShard(s.Settings.Shard, s.Settings.Shards) })
 	sortByRisk(p.Batches)
 	return p, nil
 }
@@ -105,7 +106,7 @@ func (p *Plan) load(ctx context.Context) (err error) {
 			p.loaded = append(p.loaded, f)
 		}
 	}
-	return errors.Join(p.head.Prefetch(ctx), p.repo.Load(ctx, p.loaded))
+	return errors.Join(p.head.Prefetch(ctx, p.Base), p.repo.Load(ctx, p.loaded))
 }
 
 func (p *Plan) excluded(file string) bool {

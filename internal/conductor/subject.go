@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -68,6 +69,9 @@ func Read(ctx context.Context, repo *change.Repo, commits Commits, given policy.
 	if err := s.settlePolicy(onDisk); err != nil {
 		return nil, err
 	}
+	if err := s.settleRules(); err != nil {
+		return nil, err
+	}
 	s.Settings, err = s.policy.Settings(given)
 	return s, Usage(err)
 }
@@ -79,23 +83,11 @@ func (s *Subject) settlePolicy(onDisk string) (err error) {
 		config = policy.DefaultPath
 	}
 	defaults := policy.Default(config)
-	touchesPolicy, touchesRules := s.touches(defaults.Owns), s.touches(func(file string) bool { return file == secrets.ConfigFile })
-
-	if touchesPolicy {
+	edited := s.touches(defaults.Owns)
+	if edited {
 		if _, err := policy.Load(s.head, config); err != nil && !errors.As(err, &s.invalid) {
 			return err
 		}
-	}
-	if touchesRules && s.invalid == nil {
-		_, err := loadRules(s.head)
-		errors.As(err, &s.invalid)
-	}
-
-	if s.rules, err = loadRules(s.trusted); err != nil {
-		if err := s.fallBack(err, touchesRules); err != nil {
-			return err
-		}
-		s.rules = secrets.Default()
 	}
 	if onDisk != "" {
 		if s.policy, err = policy.LoadFile(onDisk); err != nil {
@@ -105,18 +97,35 @@ func (s *Subject) settlePolicy(onDisk string) (err error) {
 	}
 	if s.policy, err = policy.Load(s.trusted, config); err != nil {
 		s.policy = defaults
-		return s.fallBack(err, touchesPolicy)
+		return s.fallBack(err, edited)
 	}
-	s.explainPolicy(config, touchesPolicy)
+	s.explainPolicy(config, edited)
+	return nil
+}
+
+// settleRules does the same for the gitleaks configuration, and the files that it extends.
+func (s *Subject) settleRules() error {
+	rules, files, fault := loadRules(s.trusted)
+	edited := s.touches(func(file string) bool { return slices.Contains(files, file) })
+	if edited && s.invalid == nil {
+		_, _, s.invalid = loadRules(s.head)
+	}
+	if s.rules = rules; fault != nil {
+		s.rules = secrets.Default()
+		return s.fallBack(fault, edited)
+	}
 	return nil
 }
 
 // fallBack lets the change that mends a broken policy be reviewed on the defaults, so that a typo cannot lock a repository.
-func (s *Subject) fallBack(err error, mends bool) error {
-	if _, broken := errors.AsType[*policy.Error](err); !broken {
+func (s *Subject) fallBack(err error, edited bool) error {
+	fault, broken := errors.AsType[*policy.Error](err)
+	if !broken {
 		return err
 	}
-	if !mends {
+	// A branch from before the typo has a valid policy, and mends nothing.
+	faces := s.head.Blob(fault.File) == s.trusted.Blob(fault.File) || s.touches(func(file string) bool { return file == fault.File })
+	if !edited || !faces {
 		return Usage(fmt.Errorf("%w. This is the default branch's file; a change that mends it is reviewed on the defaults", err))
 	}
 	s.notices = append(s.notices, fmt.Sprintf("The policy in force is broken, so this change to it is reviewed on the defaults: %v.", err))
@@ -140,20 +149,21 @@ func (s *Subject) touches(owned func(file string) bool) bool {
 	return s.Base != "" && slices.ContainsFunc(s.files, func(f *change.File) bool { return owned(f.Path) || f.Moved() && owned(f.Old.Path) })
 }
 
-func loadRules(tree *change.Tree) (*secrets.Rules, error) {
-	rules, err := secrets.Load(tree.Read)
+// loadRules also returns the files that it looked for. A fault is put down to the last of them.
+func loadRules(tree *change.Tree) (rules *secrets.Rules, files []string, fault *policy.Error) {
+	rules, err := secrets.Load(func(file string) (string, error) {
+		files = append(files, file)
+		return tree.Read(file)
+	})
 	if err != nil {
-		return nil, &policy.Error{File: secrets.ConfigFile, Line: 1, Message: err.Error()}
+		fault = &policy.Error{File: files[len(files)-1], Line: 1, Message: err.Error()}
 	}
-	return rules, nil
+	return rules, files, fault
 }
 
 // Loosened reports whether the inputs could let through what the repository's policy would stop.
 func (s *Subject) Loosened() bool {
-	baseline := s.policy
-	if usual, err := policy.Load(s.trusted, policy.DefaultPath); err == nil && usual.Found {
-		baseline = usual // `config` is an input too
-	}
-	settings, err := baseline.Settings(nil)
-	return err != nil || s.Settings.Loosens(settings)
+	otherPolicy := path.Clean(s.Settings.Config) != policy.DefaultPath && s.trusted.Blob(policy.DefaultPath) != ""
+	own, err := s.policy.Settings(nil)
+	return err != nil || otherPolicy || s.Settings.Loosens(own)
 }

@@ -72,7 +72,8 @@ func Replay(line []byte) error {
 	if in.Truncated {
 		return errors.New("its input was too large to record whole")
 	}
-	if v := decide(in); v != r.Verdict {
+	v := decide(in)
+	if v.Reason = r.Verdict.Reason; v != r.Verdict { // the wording is partly a library's, and may differ
 		return fmt.Errorf("%w: the record says %+v, and the input gives %+v", ErrMismatch, r.Verdict, v)
 	}
 	return nil

@@ -14,7 +14,8 @@ type Globs []string
 // Match reports whether any glob matches path.
 func (g Globs) Match(path string) bool {
 	return slices.ContainsFunc(g, func(glob string) bool {
-		return glob == path || doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(glob+"/**", path)
+		// A name with brackets, such as app/[id], also matches as it is written.
+		return strings.HasPrefix(path+"/", glob+"/") || doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(glob+"/**", path)
 	})
 }
 

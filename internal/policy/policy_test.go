@@ -54,13 +54,14 @@ func TestAFaultNamesItsLineValueAndChoices(t *testing.T) {
 		}
 	}
 	for file, c := range map[string][2]string{
-		"council/agents/a.md":           {"---\npath: x\n---\nLook.", `2: unknown key "path"`},
-		"council/agents/b.md":           {"---\npaths: x\nLook.", "1: the front matter is never closed"},
-		"council/agents/c.md":           {"---\n---\n", "1: the persona has no brief"},
-		"council/agents/d e.md":         {"Look.", "1: a persona's name"},
-		"council/schemas/nobody.json":   {"{}", "1: a schema is named after its persona"},
-		"council/schemas/security.json": {"{\n\"a\": ,}", "2: not a usable JSON Schema"},
-		"council/schemas/code.json":     {`{"additionalProperties": false}`, `1: not a usable JSON Schema: the schema must allow`},
+		"council/agents/a.md":              {"---\npath: x\n---\nLook.", `2: unknown key "path"`},
+		"council/agents/b.md":              {"---\npaths: x\nLook.", "1: the front matter is never closed"},
+		"council/agents/c.md":              {"---\n---\n", "1: the persona has no brief"},
+		"council/agents/d e.md":            {"Look.", "1: a persona's name"},
+		"council/schemas/nobody.json":      {"{}", "1: a schema is named after its persona"},
+		"council/schemas/security.json":    {"{\n\"a\": ,}", "2: not a usable JSON Schema"},
+		"council/schemas/dual-deploy.json": {`{"properties": {"findings": {"items": {"additionalProperties": false}}}}`, `1: not a usable JSON Schema: the schema must allow a finding's "target"`},
+		"council/schemas/code.json":        {`{"additionalProperties": false}`, `1: not a usable JSON Schema: the schema must allow`},
 	} {
 		if _, err := Load(files{file: c[0]}, "p.yml"); err == nil || !strings.HasPrefix(err.Error(), file+":"+c[1]) {
 			t.Errorf("%s: got %v, want %s", file, err, c[1])
@@ -107,12 +108,18 @@ func TestPrecedenceAndLoosening(t *testing.T) {
 	}
 	for given, want := range map[string]bool{
 		"fail-on=low": false, "exclude=a": false, "timeout=1": false, "fail-on=blocker": true, "fail-on=never": true,
-		"fail-on-gap=false": true, "exclude=a,b": true, "personas=code-reviewer": true, "second-opinion=true": true,
+		"fail-on-gap=false": true, "exclude=a,b": true, "personas=code-reviewer": true, "second-opinion=true": true, "question=Why?": true,
 	} {
 		name, value, _ := strings.Cut(given, "=")
 		if s, err := p.Settings(Values{name: value}); err != nil || s.Loosens(own) != want {
 			t.Errorf("%s should loosen: %v (%v)", given, want, err)
 		}
+	}
+}
+
+func TestAFolderWithBracketsMatchesAsWritten(t *testing.T) {
+	if !(Globs{"app/[id]"}).Match("app/[id]/page.tsx") || (Globs{"app"}).Match("apple/a") {
+		t.Error("the wrong paths match")
 	}
 }
 

@@ -211,6 +211,7 @@ func (s Settings) Loosens(policy Settings) bool {
 		return slices.ContainsFunc(wanted, func(item string) bool { return !slices.Contains(list, item) })
 	}
 	return slices.ContainsFunc(scorecard.Severities(), func(v scorecard.Severity) bool { return policyGate.Stops(v) && !gate.Stops(v) }) ||
+		s.Question != "" || // it can tell a persona what to overlook
 		policy.FailOnGap && !s.FailOnGap ||
 		s.SecondOpinion && !policy.SecondOpinion ||
 		lacks(policy.Exclude, s.Exclude) ||

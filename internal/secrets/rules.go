@@ -82,7 +82,9 @@ func resolve(text string, read func(string) (string, error), depth int) (*config
 	if err := v.Unmarshal(own); err != nil {
 		return nil, err
 	}
-	listAllowlists(own)
+	if listAllowlists(own); text == config.DefaultConfig {
+		narrowPaths(own)
+	}
 
 	parent := config.DefaultConfig
 	switch {
@@ -117,6 +119,15 @@ func listAllowlists(c *config.ViperConfig) {
 			r.Allowlists, r.AllowList = append(r.Allowlists, r.AllowList), nil
 		}
 	}
+}
+
+// narrowPaths keeps gitleaks' own list of noisy paths for the generic rule only. It has names
+// such as bootstrap*.js and node_modules, under which a change could add a real token unseen.
+func narrowPaths(c *config.ViperConfig) {
+	forGeneric := *c.Allowlists[0]
+	forGeneric.TargetRules = []string{genericRule}
+	c.Allowlists[0].Paths = []string{`^\.gitleaks\.toml$`, `(?i)\.svg$`} // examples, and embedded images
+	c.Allowlists = append(c.Allowlists, &forGeneric)
 }
 
 func extend(base, own *config.ViperConfig) {

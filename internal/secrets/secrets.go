@@ -3,6 +3,7 @@ package secrets
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ const Masked = "[REDACTED]"
 // occurs, such as the placeholder key of a local model.
 const shortest = 8
 
+const genericRule = "generic-api-key"
+
 // Leak is a credential in a text.
 type Leak struct {
 	Rule   string
@@ -25,7 +28,7 @@ type Leak struct {
 }
 
 // Generic reports whether only the catch-all rule matched, which guesses from names and entropy.
-func (l Leak) Generic() bool { return l.Rule == "generic-api-key" }
+func (l Leak) Generic() bool { return l.Rule == genericRule }
 
 // Find returns the credentials in text, in order. Rules and allowlists that
 // name paths are matched against path, which may be empty.
@@ -33,8 +36,8 @@ func (r *Rules) Find(path, text string) []Leak {
 	var leaks []Leak
 	//nolint:staticcheck // gitleaks v8 takes no other type
 	for _, f := range r.detector().Detect(detect.Fragment{Raw: text, FilePath: path, StartLine: 1}) {
-		if f.Secret == "" {
-			continue // a rule about the file's name alone
+		if f.Secret == "" || armoured(f.Secret) && !keyMaterial.MatchString(f.Secret) {
+			continue // a rule about the file's name alone, or code that only names a key's first and last lines
 		}
 		if len(f.Secret) < shortest {
 			f.Secret = f.Match // with what surrounds it, it is rare enough to mask
@@ -48,11 +51,12 @@ func (r *Rules) Find(path, text string) []Leak {
 }
 
 // Mask hides the credentials that the rules find in text.
-func (r *Rules) Mask(text string) string {
-	leaks := r.Find("", text)
-	if len(leaks) == 0 {
-		return text
-	}
+func (r *Rules) Mask(text string) string { return hide(r.Find("", text), text) }
+
+// MaskFile is Mask for a file's content, with the rules that apply only to some paths.
+func (r *Rules) MaskFile(path, text string) string { return r.Mask(hide(r.Find(path, text), text)) }
+
+func hide(leaks []Leak, text string) string {
 	values := make([]string, len(leaks))
 	for i, l := range leaks {
 		values[i] = l.Secret
@@ -60,15 +64,34 @@ func (r *Rules) Mask(text string) string {
 	return NewMasker(values...).Mask(text)
 }
 
+// Real drops those of our own keys that are too short to be real. The dummy key
+// of a local model can be an ordinary word, which must not be masked in code.
+func Real(keys ...string) []string {
+	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return len(key) < 2*shortest })
+}
+
+// keyMaterial is lines of base64, with the shorter one that ends them.
+var keyMaterial = regexp.MustCompile(`(?m)[A-Za-z0-9+/=]{32,}(\s+[A-Za-z0-9+/=]+\r?$)*`)
+
+func armoured(secret string) bool { return strings.HasPrefix(secret, "-----") }
+
+// pieces splits a value by line, so that no excerpt shows a part of it. Of a private key it
+// takes only the base64: gitleaks needs the first and last lines to find other keys, and what lies between may be code.
+func pieces(value string) []string {
+	if armoured(value) {
+		value = strings.Join(keyMaterial.FindAllString(value, -1), "\n")
+	}
+	return strings.Split(value, "\n")
+}
+
 // Masker hides known values. It keeps every line break, so line numbers hold.
 type Masker struct{ replacer *strings.Replacer }
 
-// NewMasker returns a Masker for values. A value of several lines, such as a
-// private key, is hidden line by line, so that no excerpt shows a part of it.
+// NewMasker returns a Masker for values.
 func NewMasker(values ...string) Masker {
 	var parts []string
 	for _, value := range values {
-		for line := range strings.Lines(value) {
+		for _, line := range pieces(value) {
 			if line = strings.TrimSpace(line); len(line) >= shortest {
 				parts = append(parts, line)
 			}

@@ -42,6 +42,26 @@ func TestARepositorysRules(t *testing.T) {
 	}
 }
 
+func TestOnlyTheBodyOfAPrivateKeyIsMasked(t *testing.T) {
+	const begin, end = "-----BEGIN " + "PRIVATE KEY-----\n", "-----END " + "PRIVATE KEY-----\n"
+	code := begin + "if !user.IsAdmin {\n\treturn errors.New(\"this is only for admins, and you are not one\")\n}\n" + end
+	if leaks := Default().Find("pem.go", code); leaks != nil {
+		t.Errorf("code is taken for a key: %v", leaks)
+	}
+	key := begin + strings.Repeat("aB3+", 16) + "\r\nshortTail1\r\n" + end
+	if got, want := Default().Mask(key), begin+"[REDACTED]\r\n[REDACTED]\r\n"+end; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestANameCannotHideAToken(t *testing.T) {
+	for _, path := range []string{"web/bootstrap-app.js", "node_modules/x/index.js", "gitleaks.toml.sh", "yarn.lock"} {
+		if leaks := Default().Find(path, token+"\nsecret = \""+token[8:]+"Zq\"\n"); len(leaks) != 1 || leaks[0].Generic() {
+			t.Errorf("%s: %v", path, leaks)
+		}
+	}
+}
+
 func TestMaskingKeepsLinesAndLeavesNoTail(t *testing.T) {
 	got := NewMasker("first-line\r\nsecond-line", "first-line-longer", "short").Mask("a first-line\nsecond-line\nfirst-line-longer short")
 	if want := "a [REDACTED]\n[REDACTED]\n[REDACTED] short"; got != want {

@@ -65,7 +65,7 @@ func Words(command string) (words, globs []string) {
 		if !ok {
 			continue
 		}
-		expands := false
+		expands := strings.Contains(value(w), unknown) && strings.ContainsAny(value(w), "./") // such as lib/$name.ts
 		for _, part := range w.Parts {
 			lit, bare := part.(*syntax.Lit)
 			expands = expands || bare && strings.ContainsAny(lit.Value, "*?[{")

@@ -22,7 +22,8 @@ if [[ $ACTION_REF =~ ^v[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.]+)?$ ]]; then
     curl --fail --silent --show-error --location --retry 3 --max-time 120 --output "$folder/$1" \
       "$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/$ACTION_REF/$1"
   }
-  if get checksums.txt && get "$archive"; then
+  # A private Enterprise Server answers with its sign-in page.
+  if get checksums.txt && grep -qF "  $archive" "$folder/checksums.txt" && get "$archive"; then
     grep -qxF "$(sha256 <"$folder/$archive")  $archive" "$folder/checksums.txt" ||
       refuse "$archive of $ACTION_REF does not match its checksum, so it was not run. Re-run, and report it if it happens again."
     tar -xzf "$folder/$archive" -C "$folder" council-action
