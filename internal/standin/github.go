@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -107,7 +108,12 @@ func NewGitHub(gitDir string) *GitHub {
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		switch _, asset, isRelease := strings.Cut(r.URL.Path, "/releases/download/v1.2.3/"); {
 		case strings.HasPrefix(r.URL.Path, "/api/"):
-			g.serveAPI(api, w, r)
+			// The answer is held back until the request is over. A client could act on a long one before that, and seem to overlap.
+			answer := httptest.NewRecorder()
+			g.serveAPI(api, answer, r)
+			maps.Copy(w.Header(), answer.Header())
+			w.WriteHeader(answer.Code)
+			_, _ = answer.Body.WriteTo(w)
 		case isRelease && g.Releases != "":
 			http.ServeFile(w, r, g.Releases+"/"+asset)
 		case strings.HasPrefix(r.URL.Path, "/"+Repository+"/"):
