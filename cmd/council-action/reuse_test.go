@@ -108,8 +108,10 @@ func TestShardsAddUp(t *testing.T) {
 	}
 
 	lost, _ := filepath.Glob(out + "/1/*/responses/*.json")
-	rig.Must(t, os.Truncate(lost[0], 100))
-	equal(t, "a damaged response", w.Action(collect).Outputs["gap-classes"], "shard_missing")
+	for _, response := range lost {
+		rig.Must(t, os.Truncate(response, 100))
+	}
+	equal(t, "a damaged shard", w.Action(collect).Outputs["gap-classes"], "shard_missing")
 	w.Push(nil)
 	ends(t, w, w.Action(collect), gapped+"shard_missing")
 }
