@@ -1,7 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -88,6 +90,27 @@ func TestAMoveIntoAPersonasViewKeepsItsRemovedLines(t *testing.T) {
 	for _, r := range requests {
 		holds(t, r.Text, "+1:   const a_1 ", "-: runAsNonRoot: true\n+21:   const b_1 ")
 	}
+}
+
+func TestTooManyFilesAreRefusedByName(t *testing.T) {
+	t.Parallel()
+	w := world(t, nil, nil)
+	clone := w.Clone()
+	var entries strings.Builder
+	blob := clone.Git("rev-parse", "HEAD:"+login)
+	for n := range 50_001 {
+		fmt.Fprintf(&entries, "100644 blob %s\t%d.ts\n", blob, n)
+	}
+	mktree := exec.Command("git", "-C", clone.Dir, "mktree")
+	mktree.Stdin = strings.NewReader(entries.String())
+	tree, err := mktree.Output()
+	rig.Must(t, err)
+	head := clone.Git("commit-tree", strings.TrimSpace(string(tree)), "-m", "Many")
+
+	run := w.CLI(clone, nil, "plan", "--scan", "--head", head)
+	equal(t, "exit code", run.Code, 3)
+	holds(t, run.Log, "over the limit of 50000")
+	holds(t, w.CLI(clone, nil, "plan", "--scan", "--head", head, "--paths", "7.ts").Stdout, "Files: 1.")
 }
 
 func TestABigFileIsSplitAndNothingIsCut(t *testing.T) {

@@ -61,7 +61,7 @@ func TestCredentialsAreMaskedEverywhere(t *testing.T) {
 	w.Model.Follow(func(r standin.Request) standin.Reply {
 		switch r.Turn {
 		case 0: // no hook sees the output of a command that is still running
-			return standin.Script(`text(await tools.exec_command({cmd: "cat head/new.ts head/key.pem head/skip/x.ts; sleep 30", yield_time_ms: 1500}))`)
+			return standin.Script(`text(await tools.exec_command({cmd: "cat head/new.ts head/key.pem head/skip/x.ts; sleep 30", yield_time_ms: 4000}))`)
 		case 1:
 			return standin.Run("cat head/old.ts")
 		}

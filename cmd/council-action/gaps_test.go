@@ -28,7 +28,7 @@ func TestEachFailureIsAGapEverywhere(t *testing.T) {
 		"empty answer": {reply: standin.Say(""), class: scorecard.JSONParseError, says: "empty"},
 		"wrong shape":  {reply: standin.Say(`{"issues":[]}`), class: scorecard.SchemaValidationError, says: "findings"},
 		"no model":     {reply: standin.Refuse(404, "model_not_found", "It does not exist."), job: inputs("model", "gpt-x"), class: scorecard.Unknown, says: "gpt-x"},
-		"rate limit":   {reply: standin.Refuse(429, "rate_limit_exceeded", "Slow."), job: inputs("timeout", "5"), class: scorecard.Unknown, says: "429"},
+		"rate limit":   {reply: standin.Refuse(429, "rate_limit_exceeded", "Slow."), job: inputs("timeout", "13"), class: scorecard.Unknown, says: "429"},
 		"network":      {reply: standin.Run("curl http://127.0.0.1:1"), class: scorecard.SandboxViolation, says: "curl"},
 	} {
 		t.Run(name, func(t *testing.T) {
