@@ -5,7 +5,6 @@ package delegate
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,8 +13,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-
-	"github.com/gowebpki/jcs"
 
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
@@ -101,10 +98,8 @@ func (r Request) withDefaults() Request {
 
 // ID is the digest of the request's RFC 8785 form, with defaults filled in.
 func (r Request) ID() string {
-	// Neither step can fail on strings and a small number.
-	raw, _ := json.Marshal(r.withDefaults())
-	canonical, _ := jcs.Transform(raw)
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(canonical))
+	raw, _ := json.Marshal(r.withDefaults()) // strings and a small number always marshal
+	return text.JSONDigest(raw)
 }
 
 // Status says whether a response holds an answer.

@@ -1,12 +1,9 @@
 package hook
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
-
-	"github.com/gowebpki/jcs"
 
 	"github.com/council-action/council-action/internal/text"
 )
@@ -37,17 +34,8 @@ func newRecord(delegation string, in input, v verdict) json.RawMessage {
 	}
 	// Strings, numbers and booleans always marshal.
 	raw, _ := json.Marshal(in)
-	line, _ := json.Marshal(record{recordVersion, delegation, raw, digest(raw), v})
+	line, _ := json.Marshal(record{recordVersion, delegation, raw, text.JSONDigest(raw), v})
 	return line
-}
-
-// digest is the SHA-256 of a JSON value's RFC 8785 form, or "" if it is not JSON.
-func digest(raw json.RawMessage) string {
-	canonical, err := jcs.Transform(raw)
-	if err != nil {
-		return ""
-	}
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(canonical))
 }
 
 // ErrMismatch marks a record that is readable, and wrong.
@@ -66,7 +54,7 @@ func Replay(line []byte) error {
 	if err := json.Unmarshal(r.Input, &in); err != nil {
 		return fmt.Errorf("its input is unreadable: %w", err)
 	}
-	if digest(r.Input) != r.Digest {
+	if text.JSONDigest(r.Input) != r.Digest {
 		return fmt.Errorf("%w: the input is not the one that was digested", ErrMismatch)
 	}
 	if in.Truncated {

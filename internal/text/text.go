@@ -1,4 +1,4 @@
-// Package text turns bytes into text, and cuts text to size.
+// Package text turns bytes into text, cuts it to size, and digests it.
 package text
 
 import (
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gowebpki/jcs"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -33,6 +34,15 @@ func Clip(s string, limit int) string {
 		return s
 	}
 	return strings.ToValidUTF8(s[:limit], "") + "…"
+}
+
+// JSONDigest is "sha256:" and the digest of a JSON value's RFC 8785 form, or "" if it is not JSON.
+func JSONDigest(raw []byte) string {
+	canonical, err := jcs.Transform(raw)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(canonical))
 }
 
 // Digest is the hex SHA-256 of parts, each with its length, so that no two lists share one.
