@@ -21,7 +21,10 @@ func Ask(ctx context.Context, p *Plan, request delegate.Request, opt Options) (d
 	}
 	target := scorecard.ParseTarget(request.Target)
 	files := append([]string{target.Path}, request.ContextFiles...)
-	h := newHead(ctx, p, opt.Secrets)
+	h, err := newHead(ctx, p, opt.Secrets)
+	if err != nil {
+		return delegate.Outcome{}, err
+	}
 	for i, name := range files {
 		files[i] = path.Clean(name)
 		if files[i] != "." && !slices.ContainsFunc(p.head.Paths(), func(file string) bool { return change.Within(file, files[i]) }) {

@@ -29,7 +29,10 @@ type Options struct {
 // Review carries out a plan, and returns the report and the hooks' records.
 // Whatever goes wrong with a delegation, cancellation included, is a gap in the report.
 func Review(ctx context.Context, plan *Plan, opt Options) (*scorecard.Report, []json.RawMessage, error) {
-	head := newHead(ctx, plan, opt.Secrets)
+	head, err := newHead(ctx, plan, opt.Secrets)
+	if err != nil {
+		return nil, nil, err
+	}
 	dispatcher := newDispatcher(ctx, plan, head, opt)
 	cards := newCards(plan, opt.Waivers)
 
@@ -44,6 +47,6 @@ func Review(ctx context.Context, plan *Plan, opt Options) (*scorecard.Report, []
 	cards.addOpinions(opinions, head)
 
 	report := cards.toChair(opt.GapsAccepted)
-	err := dispatcher.finish(report)
+	err = dispatcher.finish(report)
 	return report, dispatcher.decisions, err
 }

@@ -28,15 +28,19 @@ type head struct {
 	unsearched map[string]bool
 }
 
-func newHead(ctx context.Context, p *Plan, own []string) *head {
+// newHead fails if ctx ends first: after half a search, finding no credential would mean nothing.
+func newHead(ctx context.Context, p *Plan, own []string) (*head, error) {
 	h := &head{tree: p.head, rules: p.rules, leaks: make([][]secrets.Leak, len(p.loaded)), unsearched: map[string]bool{}}
 	removed := make([][]secrets.Leak, len(p.loaded))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, f := range p.loaded {
 		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
 			// Whole files are searched, since a key can span lines, and a prompt also shows kept and removed ones.
-			if ctx.Err() == nil && len(f.Hunks) > 0 {
+			if len(f.Hunks) > 0 {
 				h.leaks[i] = p.rules.Find(f.Path, strings.Join(f.New.Lines, "\n"))
 				if slices.ContainsFunc(f.Hunks, func(hunk change.Hunk) bool { return has(hunk, change.Removed) }) {
 					removed[i] = p.rules.Find(f.Path, strings.Join(f.Old.Lines, "\n"))
@@ -45,7 +49,9 @@ func newHead(ctx context.Context, p *Plan, own []string) *head {
 			return nil
 		})
 	}
-	_ = group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
 
 	values := secrets.Real(own...)
 	for _, leak := range slices.Concat(slices.Concat(h.leaks...), slices.Concat(removed...)) {
@@ -56,7 +62,7 @@ func newHead(ctx context.Context, p *Plan, own []string) *head {
 	}
 	h.known = secrets.NewMasker(values...)
 	h.Checker = evidence.NewChecker(p.loaded, p.head.Read, h.Mask)
-	return h
+	return h, nil
 }
 
 func has(hunk change.Hunk, op change.Op) bool {

@@ -1,0 +1,36 @@
+package conductor
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/council-action/council-action/delegate"
+	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/internal/rig"
+)
+
+// Prose has no delegation whose gap would show the cancellation.
+func TestACancelledCredentialSearchGivesNoVerdict(t *testing.T) {
+	r := rig.NewRepo(t)
+	base, head := r.Commit(nil), r.Commit(rig.Files{"notes.md": fmt.Sprintf("ghp_%.18x\n", sha256.Sum256(nil))})
+	repo, err := change.Open(t.Context(), r.Dir)
+	rig.Must(t, err)
+	defer repo.Close()
+	subject, err := Read(t.Context(), repo, Commits{Base: base, Head: head, Files: head, Policy: base}, policy.Values{"cache-dir": "none"}, "")
+	rig.Must(t, err)
+	plan, err := NewPlan(t.Context(), subject)
+	rig.Must(t, err)
+	runner, err := delegate.NewRunner(t.Context(), delegate.Config{BaseURL: "http://127.0.0.1:1"})
+	rig.Must(t, err)
+	defer runner.Close()
+
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if report, _, err := Review(ctx, plan, Options{Runner: runner}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got the verdict %s, and the error %v", report.Verdict, err)
+	}
+}
