@@ -48,6 +48,8 @@ type Opinion struct {
 	Reason   string `json:"reason"`
 	Target   string `json:"target"`
 	Evidence string `json:"evidence"`
+	// Introduced says whether the change brought the defect in. Nil means that it did.
+	Introduced *bool `json:"introduced,omitempty" yaml:"introduced,omitempty"`
 }
 
 // Location is a range of lines in a file. Lines start at 1; 0 means that none is known.
@@ -92,6 +94,8 @@ const (
 	Unverified    Status = "unverified"
 	Refuted       Status = "refuted"
 	Waived        Status = "waived"
+	// Fixed is a finding of an earlier run that a later commit mended.
+	Fixed Status = "fixed"
 )
 
 // Checked is a finding after the evidence check.
@@ -109,6 +113,10 @@ type Checked struct {
 	InDiff  bool     `json:"in_diff,omitempty" yaml:"in_diff,omitempty"`
 	Opinion *Opinion `json:"second_opinion,omitempty" yaml:"second_opinion,omitempty"`
 	Waiver  *Waiver  `json:"waiver,omitempty" yaml:"waiver,omitempty"`
+	// FormerID is the id that an earlier release gave this finding. It still waives it, and keeps its thread.
+	FormerID string `json:"former_id,omitempty" yaml:"former_id,omitempty"`
+	// Since is the earlier commit at which it was first reported. It is empty for a new finding.
+	Since string `json:"since,omitempty" yaml:"since,omitempty"`
 }
 
 // Waiver is a person's decision to let something through the gate.

@@ -26,6 +26,8 @@ const (
 	TooLarge          Class = "too_large"
 	OverBudget        Class = "over_budget"
 	ShardMissing      Class = "shard_missing"
+	NotReviewed       Class = "not_reviewed"
+	LedgerUnread      Class = "ledger_unread"
 	Cancelled         Class = "cancelled"
 )
 
@@ -43,10 +45,12 @@ var remedies = map[Class]string{
 	Unknown:               "Act on the cause, then re-run. `council-action doctor` tests the same call.",
 	UnverifiedFinding:     "Read the claim yourself. Fix the code if it is true, and waive the finding if it is not.",
 	TooLarge:              "Review the file yourself, and list it under `exclude` if no persona should read it.",
-	OverBudget:            "Re-run to continue, since finished delegations are reused, or raise `max-tokens`.",
+	OverBudget:            "Re-run to continue, since finished delegations are reused, or raise `max-tokens` or `max-cost`.",
 	ShardMissing: "Re-run the shard jobs, and give the collecting job their output " +
 		"and the same settings, `base-url`, `model` and `effort` included.",
-	Cancelled: "Re-run. Finished delegations are reused.",
+	NotReviewed:  "Act on the cause and re-run, or review the files yourself.",
+	LedgerUnread: "Re-run, and make sure that the blockers of earlier runs were fixed or waived.",
+	Cancelled:    "Re-run. Finished delegations are reused.",
 }
 
 // Remedy says what to do about a gap of this class.

@@ -49,14 +49,6 @@ type File struct {
 	Reason string     `json:"reason"`
 }
 
-// Usage is what a run cost. Delegations counts the Reused ones too; their tokens are not counted.
-type Usage struct {
-	Delegations int `json:"delegations"`
-	Reused      int `json:"reused"`
-	TokensIn    int `json:"tokens_in"`
-	TokensOut   int `json:"tokens_out"`
-}
-
 // PullRequest names a pull request at one commit. In a merge queue, that is not the report's Head.
 type PullRequest struct {
 	Number int    `json:"number"`
