@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/council-action/council-action/internal/text"
@@ -79,28 +78,6 @@ func (t *Tree) Prefetch(ctx context.Context, base string) error {
 		}
 	}
 	return err
-}
-
-// Generated returns those of paths that rev's .gitattributes mark linguist-generated.
-func (r *Repo) Generated(ctx context.Context, rev string, paths []string) (map[string]bool, error) {
-	generated := map[string]bool{}
-	if rev == "" || len(paths) == 0 {
-		return generated, nil
-	}
-	if _, err := output(r.indexed(ctx, "attributes", "read-tree", "--no-sparse-checkout", rev)); err != nil {
-		return nil, err
-	}
-	cmd := r.indexed(ctx, "attributes", "-c", "core.attributesFile="+os.DevNull,
-		"check-attr", "--cached", "-z", "--stdin", "linguist-generated")
-	cmd.Env = append(cmd.Env, "GIT_ATTR_NOSYSTEM=1")
-	cmd.Stdin = strings.NewReader(strings.Join(paths, "\x00") + "\x00")
-	out, err := output(cmd)
-	for f := fields(out); len(f) >= 3; f = f[3:] { // path, attribute, value
-		if f[2] == "set" || f[2] == "true" {
-			generated[f[0]] = true
-		}
-	}
-	return generated, err
 }
 
 func (r *Repo) mktree(ctx context.Context, entries string) (string, error) {
