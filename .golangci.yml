@@ -28,10 +28,18 @@ linters:
             - {pkg: github.com/council-action/council-action/annotate, desc: the report is all that a publisher sees}
             - {pkg: github.com/council-action/council-action/ci, desc: the report is all that a publisher sees}
         leaves:
-          files: ["${base-path}/internal/**", "!${base-path}/internal/conductor/**", "!$test"]
+          files:
+            - "${base-path}/internal/**"
+            - "!${base-path}/internal/backtest/**"
+            - "!${base-path}/internal/conductor/**"
+            - "!${base-path}/internal/dispatch/**"
+            - "!${base-path}/internal/report/**"
+            - "!${base-path}/internal/task/**"
+            - "!$test"
           deny:
             - {pkg: github.com/council-action/council-action/delegate, desc: a leaf imports only scorecard and leaves}
             - {pkg: github.com/council-action/council-action/internal/conductor, desc: a leaf imports only scorecard and leaves}
+            - {pkg: github.com/council-action/council-action/internal/dispatch, desc: a leaf imports only scorecard and leaves}
   exclusions:
     presets: [std-error-handling]
 formatters:

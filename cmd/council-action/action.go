@@ -17,13 +17,12 @@ import (
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/conductor"
+	"github.com/council-action/council-action/internal/plan"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/runfolder"
 	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/scorecard"
 )
-
-const scanSuffix = " (scan)"
 
 func (a *app) actionCommand() *cobra.Command {
 	return &cobra.Command{
@@ -41,6 +40,7 @@ type action struct {
 	client *ci.Client
 	event  ci.Event
 	given  policy.Values
+	scope  ci.Scope
 	// target is kept as good as is known, so that a failure at any step lands on the right check.
 	target    ci.Target
 	publisher *ci.Publisher
@@ -85,42 +85,47 @@ func (a *action) review(ctx context.Context) (*scorecard.Report, error) {
 	commands := sync.OnceValues(func() (*scorecard.PullRequest, ci.Commands) { return a.readCommands(ctx) })
 	go commands()
 
-	repo, err := change.Open(ctx, ".", gitSettings(a.runner.Input("github-token"))...)
+	repo, err := change.Open(ctx, ".", change.RunnerSettings(os.Getenv("GITHUB_SERVER_URL"), a.runner.Input("github-token"))...)
 	if err != nil {
 		return nil, err
 	}
 	defer repo.Close()
 	access := delegate.Config{APIKey: a.runner.Input("openai-api-key"), NoKeyHint: a.event.NoKeyHint()}
-	w, err := openWorkshop(ctx, repo, inputs, access, a.runner.Print)
+	res, err := openResources(ctx, repo, inputs, access, a.runner.Print)
 	if err != nil {
 		return nil, err
 	}
-	defer w.close()
+	defer res.close()
 	if inputs.Collect == "" {
-		w.Runner.Warm()
+		res.Runner.Warm()
 	}
 	go secrets.Default().Mask("") // compiles the rules while git fetches
 
-	plan, err := a.plan(ctx, repo, inputs)
+	subject, err := a.read(ctx, repo, inputs)
+	if err != nil {
+		return nil, err
+	}
+	p, err := plan.New(ctx, subject.Change, subject.InForce)
 	if err != nil {
 		return nil, err
 	}
 	pr, ordered := commands()
-	w.Waivers, w.GapsAccepted, w.Secrets = ordered.Waivers, ordered.GapsAccepted, append(w.Secrets, a.runner.Input("github-token"))
-	a.runner.Print("Reviewing " + describe(plan.Commits) + ".")
-	report, decisions, err := conductor.Review(ctx, plan, w.Options)
+	opt := res.Options
+	opt.PullRequest, opt.Waivers, opt.GapsAccepted, opt.Notices = pr, ordered.Waivers, ordered.GapsAccepted, ordered.Notices
+	opt.Secrets = append(opt.Secrets, a.runner.Input("github-token"))
+	a.runner.Print("Reviewing " + subject.Change.Commits.String() + ".")
+	result, err := conductor.Review(ctx, subject, p, opt)
 	if err != nil {
 		return nil, err
 	}
 	if inputs.Shards > 0 {
-		w.finishShard(inputs, report)
-		return nil, a.setOutputs(w.folder, nil)
+		res.finishShard(inputs, result.Report)
+		return nil, a.setOutputs(res.folder, nil)
 	}
-	report.PullRequest, report.Notices = pr, append(report.Notices, ordered.Notices...)
-	if err := w.save(report, decisions, a.runner.Page(a.target.Name)); err != nil {
+	if err := res.save(result, a.runner.Page(a.target.Name)); err != nil {
 		return nil, err
 	}
-	return report, a.setOutputs(w.folder, report)
+	return result.Report, a.setOutputs(res.folder, result.Report)
 }
 
 // setUp reads the event and the inputs.
@@ -130,10 +135,10 @@ func (a *action) setUp(ctx context.Context) (inputs policy.Settings, err error) 
 		a.given[setting.Name] = a.runner.Input(setting.Name)
 	}
 	if a.event, err = a.runner.Event(); err != nil {
-		return inputs, conductor.Usage(err)
+		return inputs, policy.Usage(err)
 	}
 	if a.client, err = a.runner.Client(a.runner.Input("github-token")); err != nil {
-		return inputs, conductor.Usage(err)
+		return inputs, policy.Usage(err)
 	}
 
 	// The check's name and commit come first, so that even a bad input is reported in the right place.
@@ -142,44 +147,31 @@ func (a *action) setUp(ctx context.Context) (inputs policy.Settings, err error) 
 		place, _ = policy.Resolve()
 	}
 	var lookupErr error
-	if n := place.PullRequest; n != 0 && (a.event.PullRequest == nil || a.event.PullRequest.Number != n) {
-		if a.event.PullRequest, lookupErr = a.client.PullRequest(ctx, n); lookupErr == nil {
-			a.event.Head = a.event.PullRequest.Head
-		}
-	}
-	a.target = ci.Target{Name: place.Name, Head: a.event.Head}
-	if a.event.PullRequest != nil {
-		a.target.PullRequest = a.event.PullRequest.Number
-	}
-	if whole := a.event.PullRequest != nil || a.event.Name == "merge_group"; !whole || a.given["paths"]+a.given["base"]+a.given["head"] != "" {
-		a.target.Name += scanSuffix
-	}
+	a.event, lookupErr = a.event.About(ctx, a.client, place.PullRequest)
+	a.scope = ci.Scope{Name: place.Name, Narrowed: a.given["paths"]+a.given["base"]+a.given["head"] != ""}
+	a.target = a.event.Target(a.scope)
 	if inputs, err = policy.Resolve(a.given); err != nil {
-		return inputs, conductor.Usage(err)
+		return inputs, policy.Usage(err)
 	}
 	return inputs, lookupErr
 }
 
-// plan reads the change and its policy, and starts the check as soon as its name is certain.
-func (a *action) plan(ctx context.Context, repo *change.Repo, inputs policy.Settings) (*conductor.Plan, error) {
-	commits, err := origin{repo, a.client}.commits(ctx, a.event, inputs)
+// read reads the change and its policy, and starts the check as soon as its name is certain.
+func (a *action) read(ctx context.Context, repo *change.Repo, inputs policy.Settings) (conductor.Subject, error) {
+	r, defaultTip, err := a.event.Change(ctx, repo, a.client, ci.Range{Base: inputs.Base, Head: inputs.Head})
 	if err != nil {
-		return nil, err
+		return conductor.Subject{}, err
 	}
-	a.target.Head = commits.Head
-	subject, err := conductor.Read(ctx, repo, commits, a.given, "")
+	a.target.Head = r.Head
+	subject, err := conductor.Read(ctx, repo, change.Commits{Base: r.Base, Head: r.Head, Tree: r.Head, Policy: defaultTip}, policy.Request{Given: a.given})
 	if err != nil {
-		return nil, err
+		return subject, err
 	}
-	// On a pull request's own events, the inputs are the workflow's. On any other, someone may have typed them.
-	byHand := !strings.HasPrefix(a.event.Name, "pull_request") && a.event.Name != "merge_group"
-	if byHand && subject.Loosened() && !strings.HasSuffix(a.target.Name, scanSuffix) {
-		a.target.Name += scanSuffix
-	}
-	if a.target.Inline = subject.Settings.InlineComments; inputs.Shards == 0 {
+	a.scope.Loosened = subject.Loosened
+	if a.target.Name, a.target.Inline = a.event.Target(a.scope).Name, subject.Settings.InlineComments; inputs.Shards == 0 {
 		a.start(ctx)
 	}
-	return conductor.NewPlan(ctx, subject)
+	return subject, nil
 }
 
 // readCommands returns the pull request whose comments count, if there is one, and what they order.

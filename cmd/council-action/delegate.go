@@ -7,7 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/council-action/council-action/delegate"
+	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/conductor"
+	"github.com/council-action/council-action/internal/plan"
+	"github.com/council-action/council-action/internal/policy"
 )
 
 func (a *app) delegateCommand() *cobra.Command {
@@ -19,17 +22,17 @@ Exit codes: 0 the response is ok, 1 it failed, 2 the request is malformed.`,
 		Example: `  echo '{"persona": "security-reviewer", "target": "src/login.ts:20-60",
          "question": "Can this be bypassed?", "context_files": []}' | council-action delegate`,
 	}
-	l := &local{given: addSettings(cmd, "base-url model effort config out-dir"), uncommitted: true, say: a.say}
+	l := &local{given: addSettings(cmd, "base-url model effort config out-dir"), selection: change.Selection{Uncommitted: true}, say: a.say}
 	cmd.Run = a.does(func(ctx context.Context, _ []string) (exitCode, error) {
 		request, err := a.readRequest(ctx)
 		if err != nil {
-			return 0, conductor.Usage(fmt.Errorf("malformed request: %w. Send one JSON object with persona, target and question, "+
+			return 0, policy.Usage(fmt.Errorf("malformed request: %w. Send one JSON object with persona, target and question, "+
 				"and optionally context_files, sandbox and timeout_seconds", err))
 		}
-		return l.work(ctx, func(plan *conductor.Plan, w *workshop) (exitCode, error) {
-			outcome, err := conductor.Ask(ctx, plan, request, w.Options)
+		return l.withResources(ctx, func(s conductor.Subject, p *plan.Plan, res *resources) (exitCode, error) {
+			outcome, err := conductor.Ask(ctx, s, p, request, res.Options)
 			if err == nil {
-				_, err = w.folder.WriteDecisions(outcome.Decisions)
+				err = res.folder.WriteDecisions(outcome.Decisions)
 			}
 			if err != nil {
 				return 0, err

@@ -42,10 +42,10 @@ func settingsHere(ctx context.Context, given policy.Values) (policy.Settings, er
 	repo, err := change.Open(ctx, ".")
 	if err != nil {
 		settings, err := policy.Resolve(given)
-		return settings, conductor.Usage(err)
+		return settings, policy.Usage(err)
 	}
 	defer repo.Close()
-	subject, err := conductor.Read(ctx, repo, conductor.Commits{Policy: repo.DefaultBranch(ctx)}, given, strings.TrimSpace(given["config"]))
+	subject, err := conductor.Read(ctx, repo, change.Commits{Policy: repo.DefaultBranch(ctx)}, localPolicy(given))
 	if err != nil {
 		return policy.Settings{}, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/council-action/council-action/annotate"
 	"github.com/council-action/council-action/internal/conductor"
+	"github.com/council-action/council-action/internal/plan"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -42,28 +43,34 @@ func (a *app) planCommand() *cobra.Command {
 		if err != nil {
 			return 0, err
 		}
-		repo, plan, err := l.plan(ctx)
-		if err != nil {
-			return 0, err
-		}
-		defer repo.Close()
-		view := planView{Base: plan.Base, Head: plan.Head, Delegations: []plannedCall{}, Files: plan.Files, Notices: plan.Notices()}
-		for _, b := range plan.Batches {
-			view.Delegations, view.Tokens = append(view.Delegations, plannedCall{b.Persona(), b.Files(), b.Tokens()}), view.Tokens+b.Tokens()
-		}
-		if format == "json" {
-			return exitPassed, writeJSON(a.out, view)
-		}
-		_, err = io.WriteString(a.out, annotate.Printable(view.text(plan)))
-		return exitPassed, err
+		return l.withPlan(ctx, func(s conductor.Subject, p *plan.Plan) (exitCode, error) {
+			view := newPlanView(s, p)
+			if format == "json" {
+				return exitPassed, writeJSON(a.out, view)
+			}
+			_, err := io.WriteString(a.out, annotate.Printable(view.text(s)))
+			return exitPassed, err
+		})
 	})
 	return cmd
 }
 
-func (v planView) text(plan *conductor.Plan) string {
+func newPlanView(s conductor.Subject, p *plan.Plan) planView {
+	v := planView{Base: s.Change.Commits.Base, Head: s.Change.Commits.Head, Delegations: []plannedCall{}, Files: p.Files(), Notices: s.Notices}
+	for _, b := range p.Batches() {
+		call := plannedCall{b.Persona.Name, plan.Paths(b.Parts), plan.Tokens(b.Parts)}
+		v.Delegations, v.Tokens = append(v.Delegations, call), v.Tokens+call.Tokens
+	}
+	if s.Invalid != nil {
+		v.Notices = append(v.Notices, fmt.Sprintf("The change makes the policy invalid, which is a blocker: %v.", s.Invalid))
+	}
+	return v
+}
+
+func (v planView) text(s conductor.Subject) string {
 	var b strings.Builder
 	oneLine := strings.NewReplacer("\n", `\n`).Replace
-	fmt.Fprintf(&b, "Plan for %s.\n\n", describe(plan.Commits))
+	fmt.Fprintf(&b, "Plan for %s.\n\n", s.Change.Commits)
 	for _, call := range v.Delegations {
 		fmt.Fprintf(&b, "%s, about %d tokens\n", call.Persona, call.Tokens)
 		for _, file := range call.Files {
@@ -79,8 +86,8 @@ func (v planView) text(plan *conductor.Plan) string {
 		fmt.Fprintf(&b, "note: %s\n", notice)
 	}
 	fmt.Fprintf(&b, "\nFiles: %d. Delegations: %d. Tokens: about %d of a budget of %d, before reuse and the model's own reading.\n",
-		len(v.Files), len(v.Delegations), v.Tokens, plan.Settings.MaxTokens)
-	if v.Tokens > plan.Settings.MaxTokens {
+		len(v.Files), len(v.Delegations), v.Tokens, s.Settings.MaxTokens)
+	if v.Tokens > s.Settings.MaxTokens {
 		b.WriteString("The last delegations will be the gap over_budget. Raise max-tokens, or run again to continue.\n")
 	}
 	return b.String()

@@ -12,6 +12,8 @@ import (
 
 	"github.com/council-action/council-action/annotate"
 	"github.com/council-action/council-action/internal/conductor"
+	"github.com/council-action/council-action/internal/plan"
+	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/runfolder"
 )
 
@@ -23,7 +25,7 @@ var formats = []string{"text", "json", "markdown", "sarif"}
 
 func (a *app) addLocal(cmd *cobra.Command) *local {
 	l := &local{given: addSettings(cmd, reviewFlags), say: a.say}
-	cmd.Flags().BoolVar(&l.scan, "scan", false, "review every file as it stands, not a change")
+	cmd.Flags().BoolVar(&l.selection.Scan, "scan", false, "review every file as it stands, not a change")
 	return l
 }
 
@@ -32,7 +34,7 @@ func addFormat(cmd *cobra.Command, choices []string) func() (string, error) {
 	complete(cmd, "format", choices)
 	return func() (string, error) {
 		if !slices.Contains(choices, strings.ToLower(*format)) {
-			return "", conductor.Usage(fmt.Errorf("format: %q is not one of %s", *format, strings.Join(choices, ", ")))
+			return "", policy.Usage(fmt.Errorf("format: %q is not one of %s", *format, strings.Join(choices, ", ")))
 		}
 		return strings.ToLower(*format), nil
 	}
@@ -58,29 +60,32 @@ The key comes from OPENAI_API_KEY, CODEX_API_KEY or an earlier "codex login".`,
 		if err != nil {
 			return 0, err
 		}
-		return l.work(ctx, func(plan *conductor.Plan, w *workshop) (exitCode, error) { return a.review(ctx, plan, w, format) })
+		return l.withResources(ctx, func(s conductor.Subject, p *plan.Plan, res *resources) (exitCode, error) {
+			return a.review(ctx, s, p, res, format)
+		})
 	})
 	return cmd
 }
 
-func (a *app) review(ctx context.Context, plan *conductor.Plan, w *workshop, format string) (exitCode, error) {
-	a.say("Reviewing " + describe(plan.Commits) + ".")
-	report, decisions, err := conductor.Review(ctx, plan, w.Options)
+func (a *app) review(ctx context.Context, s conductor.Subject, p *plan.Plan, res *resources, format string) (exitCode, error) {
+	a.say("Reviewing " + s.Change.Commits.String() + ".")
+	result, err := conductor.Review(ctx, s, p, res.Options)
 	if err != nil {
 		return 0, err
 	}
-	if plan.Settings.Shards > 0 {
-		w.finishShard(plan.Settings, report)
+	report := result.Report
+	if s.Settings.Shards > 0 {
+		res.finishShard(s.Settings, report)
 		return exitPassed, nil
 	}
-	if err := w.save(report, decisions, annotate.Page{Name: plan.Settings.Name}); err != nil {
+	if err := res.save(result, annotate.Page{Name: s.Settings.Name}); err != nil {
 		return 0, err
 	}
-	a.say("Saved in " + string(w.folder) + "\n")
+	a.say("Saved in " + string(res.folder) + "\n")
 
 	if saved, ok := map[string]string{"json": runfolder.Report, "markdown": runfolder.Summary, "sarif": runfolder.SARIF}[format]; ok {
 		var data []byte
-		if data, err = os.ReadFile(w.folder.Path(saved)); err == nil {
+		if data, err = os.ReadFile(res.folder.Path(saved)); err == nil {
 			_, err = a.out.Write(data)
 		}
 	} else {

@@ -12,8 +12,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/council-action/council-action/annotate"
-	"github.com/council-action/council-action/internal/conductor"
+	"github.com/council-action/council-action/ci"
 	"github.com/council-action/council-action/internal/hook"
+	"github.com/council-action/council-action/internal/policy"
 )
 
 type exitCode int
@@ -101,7 +102,7 @@ func (a *app) does(body func(ctx context.Context, args []string) (exitCode, erro
 }
 
 func codeOf(err error) exitCode {
-	if _, usage := errors.AsType[conductor.UsageError](err); usage {
+	if _, usage := errors.AsType[policy.UsageError](err); usage || errors.Is(err, ci.ErrNoChange) {
 		return exitUsage
 	}
 	return exitBroken

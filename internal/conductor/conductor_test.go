@@ -9,6 +9,7 @@ import (
 
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/plan"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/rig"
 )
@@ -20,9 +21,9 @@ func TestACancelledCredentialSearchGivesNoVerdict(t *testing.T) {
 	repo, err := change.Open(t.Context(), r.Dir)
 	rig.Must(t, err)
 	defer repo.Close()
-	subject, err := Read(t.Context(), repo, Commits{Base: base, Head: head, Files: head, Policy: base}, policy.Values{"cache-dir": "none"}, "")
+	subject, err := Read(t.Context(), repo, change.Commits{Base: base, Head: head, Tree: head, Policy: base}, policy.Request{Given: policy.Values{"cache-dir": "none"}})
 	rig.Must(t, err)
-	plan, err := NewPlan(t.Context(), subject)
+	p, err := plan.New(t.Context(), subject.Change, subject.InForce)
 	rig.Must(t, err)
 	runner, err := delegate.NewRunner(t.Context(), delegate.Config{BaseURL: "http://127.0.0.1:1"})
 	rig.Must(t, err)
@@ -30,7 +31,7 @@ func TestACancelledCredentialSearchGivesNoVerdict(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if report, _, err := Review(ctx, plan, Options{Runner: runner}); !errors.Is(err, context.Canceled) {
-		t.Errorf("got the verdict %s, and the error %v", report.Verdict, err)
+	if result, err := Review(ctx, subject, p, Options{Runner: runner}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got the report %v, and the error %v", result.Report, err)
 	}
 }

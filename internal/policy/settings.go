@@ -217,3 +217,16 @@ func (s Settings) Loosens(policy Settings) bool {
 		lacks(policy.Exclude, s.Exclude) ||
 		lacks(s.Personas, policy.Personas)
 }
+
+// Gate returns the rules for the verdict.
+func (s Settings) Gate() scorecard.Gate {
+	return scorecard.Gate{FailOn: s.FailOn, FailOnGap: s.FailOnGap}
+}
+
+// Excludes reports whether a file is left out of the review.
+func (s Settings) Excludes(file string) bool {
+	return s.Exclude.Match(file) || len(s.Paths) > 0 && !s.Paths.Match(file)
+}
+
+// Reuses reports whether earlier work may stand in for a delegation.
+func (s Settings) Reuses() bool { return !strings.EqualFold(s.CacheDir, "none") }

@@ -51,14 +51,21 @@ func (f Folder) Path(name string) string { return filepath.Join(string(f), name)
 // Write saves one file.
 func (f Folder) Write(name string, data []byte) error { return os.WriteFile(f.Path(name), data, 0o644) }
 
-// WriteDecisions saves the hooks' records, and returns the digest that ties a report to them.
-func (f Folder) WriteDecisions(records []json.RawMessage) (string, error) {
+// WriteDecisions saves the hooks' records.
+func (f Folder) WriteDecisions(records []json.RawMessage) error {
+	return f.Write(decisions, jsonLines(records))
+}
+
+// Digest ties a report to the hooks' records.
+func Digest(records []json.RawMessage) string { return digest(jsonLines(records)) }
+
+func jsonLines(records []json.RawMessage) []byte {
 	var lines bytes.Buffer
 	for _, record := range records {
 		lines.Write(record)
 		lines.WriteByte('\n')
 	}
-	return digest(lines.Bytes()), f.Write(decisions, lines.Bytes())
+	return lines.Bytes()
 }
 
 func digest(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/gowebpki/jcs"
@@ -34,6 +35,14 @@ func Clip(s string, limit int) string {
 		return s
 	}
 	return strings.ToValidUTF8(s[:limit], "") + "…"
+}
+
+// QuoteName quotes a path only if it holds a line break, an invalid byte or the like.
+func QuoteName(path string) string {
+	if quoted := strconv.Quote(path); quoted != `"`+path+`"` {
+		return quoted
+	}
+	return path
 }
 
 // JSONDigest is "sha256:" and the digest of a JSON value's RFC 8785 form, or "" if it is not JSON.

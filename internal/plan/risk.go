@@ -1,4 +1,4 @@
-package conductor
+package plan
 
 import (
 	"cmp"
@@ -25,20 +25,29 @@ func risk(path string) int {
 	return 0
 }
 
-// sortByRisk decides what a short budget is spent on. Batches of the same files
+// byRisk decides what a short budget is spent on. Batches of the same files
 // stay together, so that a file is more likely to be finished than begun.
-func sortByRisk(batches []*Batch) {
-	highest, known := map[*Batch]int{}, map[*part]int{}
-	for _, b := range batches {
-		highest[b] = -1
-		for _, p := range b.parts {
+func byRisk(batches []Batch) []Batch {
+	type rated struct {
+		Batch
+		risk int
+	}
+	all, known := make([]rated, len(batches)), map[*Part]int{}
+	for i, b := range batches {
+		all[i] = rated{b, -1}
+		for _, p := range b.Parts {
 			if _, ok := known[p]; !ok {
 				known[p] = risk(p.file.Path)
 			}
-			highest[b] = max(highest[b], known[p])
+			all[i].risk = max(all[i].risk, known[p])
 		}
 	}
-	slices.SortStableFunc(batches, func(a, b *Batch) int {
-		return cmp.Or(highest[b]-highest[a], cmp.Compare(a.parts[0].file.Path, b.parts[0].file.Path), a.parts[0].index-b.parts[0].index)
+	slices.SortStableFunc(all, func(a, b rated) int {
+		return cmp.Or(b.risk-a.risk, cmp.Compare(a.Parts[0].file.Path, b.Parts[0].file.Path), a.Parts[0].index-b.Parts[0].index)
 	})
+	sorted := make([]Batch, len(all))
+	for i, b := range all {
+		sorted[i] = b.Batch
+	}
+	return sorted
 }

@@ -1,4 +1,4 @@
-package conductor
+package dispatch
 
 import (
 	"maps"
@@ -9,26 +9,25 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/council-action/council-action/delegate"
-	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/evidence"
 	"github.com/council-action/council-action/internal/shell"
 	"github.com/council-action/council-action/internal/text"
 )
 
-// names are the ends of paths. The folder that a command ran in is not known, so a name
+// mentions are the ends of the paths that commands named. The folder that a command ran in is not known, so a name
 // stands for every file whose path ends with it. That errs towards reviewing again.
-type names struct {
+type mentions struct {
 	Plain []string `json:"plain,omitempty"`
 	Globs []string `json:"globs,omitempty"`
 }
 
 // pathIndex finds the head's files by the ends of their paths.
 type pathIndex struct {
-	tree   *change.Tree
+	tree   Tree
 	byBase map[string][]string
 }
 
-func newPathIndex(tree *change.Tree) *pathIndex {
+func newPathIndex(tree Tree) *pathIndex {
 	x := &pathIndex{tree, map[string][]string{}}
 	for _, file := range tree.Paths() {
 		x.byBase[path.Base(file)] = append(x.byBase[path.Base(file)], file)
@@ -38,7 +37,7 @@ func newPathIndex(tree *change.Tree) *pathIndex {
 
 // named keeps every word of a command, since a file that was looked for in vain
 // may exist after the next push. Of the output it keeps what names a file now.
-func (x *pathIndex) named(trace *delegate.Trace) names {
+func (x *pathIndex) named(trace *delegate.Trace) mentions {
 	plain, globs := map[string]bool{}, map[string]bool{}
 	for _, command := range trace.Commands {
 		words, patterns := shell.Words(command)
@@ -61,7 +60,7 @@ func (x *pathIndex) named(trace *delegate.Trace) names {
 			}
 		}
 	}
-	return names{slices.Sorted(maps.Keys(plain)), slices.Sorted(maps.Keys(globs))}
+	return mentions{slices.Sorted(maps.Keys(plain)), slices.Sorted(maps.Keys(globs))}
 }
 
 func tokens(s string) []string {
@@ -87,7 +86,7 @@ func (x *pathIndex) resolve(name string) (files []string) {
 }
 
 // digest identifies the files that n stands for, with their content.
-func (x *pathIndex) digest(n names) string {
+func (x *pathIndex) digest(n mentions) string {
 	var state []string
 	for _, name := range n.Plain {
 		for _, file := range x.resolve(name) {

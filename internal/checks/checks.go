@@ -1,4 +1,5 @@
-package conductor
+// Package checks makes the findings that need no model: credentials, conflict markers and an invalid policy.
+package checks
 
 import (
 	"fmt"
@@ -9,30 +10,36 @@ import (
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/internal/text"
+	"github.com/council-action/council-action/internal/workspace"
 	"github.com/council-action/council-action/scorecard"
 )
 
-// ownFindings returns, by persona, the findings that need no model.
-func ownFindings(p *Plan, h *head) map[string][]scorecard.Checked {
-	own := map[string][]scorecard.Checked{}
+// Result is what the checks found. Each finding names its one persona.
+type Result struct {
+	Findings []scorecard.Checked
+	Notices  []string
+}
+
+// Run checks the changed files that were read.
+func Run(files []*change.File, w *workspace.Workspace, in policy.InForce) (r Result) {
 	add := func(persona string, place scorecard.Location, f scorecard.Finding) {
-		m := h.At(place)
+		m := w.At(place)
 		if f.Target = place.Ref(); len(m.Text) > 0 {
-			f.Evidence = text.Clip(h.Mask(m.Text[0]), 300)
+			f.Evidence = text.Clip(w.Mask(m.Text[0]), 300)
 		}
 		checked := m.Place(f)
-		checked.Status = scorecard.Open // a policy can break on a line that the change did not touch
-		own[persona] = append(own[persona], checked)
+		checked.Status, checked.Personas = scorecard.Open, []string{persona} // a policy can break on a line that the change did not touch
+		r.Findings = append(r.Findings, checked)
 	}
-	for i, f := range p.loaded {
-		if slices.Contains(p.Settings.Personas, policy.SecurityReviewer) {
-			for _, leak := range h.leaks[i] {
+	for _, f := range files {
+		if slices.Contains(in.Settings.Personas, policy.SecurityReviewer) {
+			for _, leak := range w.Leaks(f) {
 				if place := (scorecard.Location{Path: f.Path, StartLine: leak.StartLine, EndLine: leak.EndLine}); adds(f, place) {
 					add(policy.SecurityReviewer, place, credential(leak))
 				}
 			}
 		}
-		if slices.Contains(p.Settings.Personas, policy.CodeReviewer) {
+		if slices.Contains(in.Settings.Personas, policy.CodeReviewer) {
 			for _, place := range conflicts(f) {
 				add(policy.CodeReviewer, place, scorecard.Finding{
 					Severity: scorecard.Blocker, Category: "merge-conflict",
@@ -41,14 +48,14 @@ func ownFindings(p *Plan, h *head) map[string][]scorecard.Checked {
 			}
 		}
 	}
-	if e := p.invalid; e != nil {
+	if e := in.Invalid; e != nil {
 		add(policy.Validator, scorecard.Location{Path: e.File, StartLine: e.Line, EndLine: e.Line}, scorecard.Finding{
 			Severity: scorecard.Blocker, Category: "invalid-policy",
-			Claim: "This policy is invalid, and once merged would stop every review: " + h.Mask(e.Message) + ".",
+			Claim: "This policy is invalid, and once merged would stop every review: " + w.Mask(e.Message) + ".",
 			Ask:   "Mend it, and check it with `council-action plan --config FILE`.",
 		})
 	}
-	return own
+	return r
 }
 
 func credential(leak secrets.Leak) scorecard.Finding {

@@ -1,4 +1,4 @@
-package conductor
+package plan
 
 import (
 	"fmt"
@@ -6,19 +6,20 @@ import (
 	"strings"
 
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/text"
 )
 
 const (
-	// batchBytes is the most diff that one delegation gets, but for a single longer line.
-	batchBytes = 48 << 10
+	// BatchBytes is the most diff that one delegation gets, but for a single longer line.
+	BatchBytes = 48 << 10
 	// maxLineBytes keeps every prompt well under Codex's limit of 1,048,576 characters.
 	maxLineBytes = 200 << 10
 	// lineOverhead is about the size of a line's mark and number.
 	lineOverhead = 8
 )
 
-// part is a file's diff, or as much of it as fits in one delegation.
-type part struct {
+// Part is a file's diff, or as much of it as fits in one delegation.
+type Part struct {
 	file  *change.File
 	hunks []change.Hunk
 	bytes int
@@ -26,10 +27,10 @@ type part struct {
 	index, count int
 }
 
-// split cuts a file's diff into parts. unsent says why some or all of it is in none.
-func split(f *change.File) (parts []*part, unsent string) {
+// Split cuts a file's diff into parts of about limit bytes. unsent says why some or all of it is in none.
+func Split(f *change.File, limit int) (parts []*Part, unsent string) {
 	unsent = f.Unreadable
-	var current *part
+	var current *Part
 	for _, hunk := range f.Hunks {
 		start := -1 // of this hunk's share of the current part
 		for i, line := range hunk {
@@ -39,8 +40,8 @@ func split(f *change.File) (parts []*part, unsent string) {
 					unsent = fmt.Sprintf("line %d is longer than the limit of %d KiB", line.New, maxLineBytes>>10)
 				}
 			}
-			if current == nil || current.bytes+size+lineOverhead > batchBytes {
-				current, start = &part{file: f, bytes: 2 * len(f.Path), index: len(parts) + 1}, -1
+			if current == nil || current.bytes+size+lineOverhead > limit {
+				current, start = &Part{file: f, bytes: 2 * len(f.Path), index: len(parts) + 1}, -1
 				parts = append(parts, current)
 			}
 			if start < 0 {
@@ -57,8 +58,8 @@ func split(f *change.File) (parts []*part, unsent string) {
 }
 
 // write puts a mark before every line of the file, so that none can pass for a header or a fence.
-func (p *part) write(b *strings.Builder) {
-	b.WriteString("File: " + displayName(p.file.Path))
+func (p *Part) write(b *strings.Builder) {
+	b.WriteString("File: " + text.QuoteName(p.file.Path))
 	if notes := p.notes(); len(notes) > 0 {
 		b.WriteString(" (" + strings.Join(notes, ", ") + ")")
 	}
@@ -82,14 +83,14 @@ func (p *part) write(b *strings.Builder) {
 	}
 }
 
-func (p *part) notes() (notes []string) {
+func (p *Part) notes() (notes []string) {
 	switch f := p.file; {
 	case !f.New.Exists():
 		notes = append(notes, "deleted")
 	case !f.Old.Exists():
 		notes = append(notes, "whole file")
 	case f.Moved():
-		notes = append(notes, "moved from "+displayName(f.Old.Path))
+		notes = append(notes, "moved from "+text.QuoteName(f.Old.Path))
 	}
 	if p.file.New.Link() {
 		notes = append(notes, "a symbolic link, shown as its target")
@@ -101,20 +102,13 @@ func (p *part) notes() (notes []string) {
 }
 
 // lastLine is the head line at which the part ends.
-func (p *part) lastLine() int {
+func (p *Part) lastLine() int {
 	hunk := p.hunks[len(p.hunks)-1]
 	return int(hunk[len(hunk)-1].New)
 }
 
-// displayName quotes a path only if it holds a line break, an invalid byte or the like.
-func displayName(path string) string {
-	if quoted := strconv.Quote(path); quoted != `"`+path+`"` {
-		return quoted
-	}
-	return path
-}
-
-func material(parts []*part) string {
+// Diff writes parts as a prompt shows them. It masks nothing.
+func Diff(parts []*Part) string {
 	var b strings.Builder
 	for i, p := range parts {
 		if i > 0 {

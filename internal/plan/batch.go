@@ -1,4 +1,4 @@
-package conductor
+package plan
 
 import (
 	"cmp"
@@ -19,20 +19,12 @@ const (
 
 // Batch is the files of one delegation.
 type Batch struct {
-	persona *policy.Persona
-	parts   []*part
+	Persona *policy.Persona
+	Parts   []*Part
 }
 
-// Persona returns the name of the persona that reviews the batch.
-func (b *Batch) Persona() string { return b.persona.Name }
-
-// Files returns the batch's paths.
-func (b *Batch) Files() []string { return paths(b.parts) }
-
-// Tokens estimates the first request and its answer. Each command that the model runs costs more.
-func (b *Batch) Tokens() int { return estimate(b.parts) }
-
-func paths(parts []*part) []string {
+// Paths returns the files of parts.
+func Paths(parts []*Part) []string {
 	files := make([]string, len(parts))
 	for i, p := range parts {
 		files[i] = p.file.Path
@@ -40,53 +32,54 @@ func paths(parts []*part) []string {
 	return files
 }
 
-func size(parts []*part) (bytes int) {
+func size(parts []*Part) (bytes int) {
 	for _, p := range parts {
 		bytes += p.bytes
 	}
 	return bytes
 }
 
-func estimate(parts []*part) int { return fixedTokens + size(parts)/bytesPerToken }
+// Tokens estimates the first request about parts, and its answer. Each command that the model runs costs more.
+func Tokens(parts []*Part) int { return fixedTokens + size(parts)/bytesPerToken }
 
 // batches groups a persona's parts. Filling batches in order would let one new
 // file shift every later batch, and so void their reuse. Instead the list is cut
 // at its weakest seam until each piece fits, and a seam's strength depends only
 // on the two paths that meet there.
-func batches(persona *policy.Persona, parts []*part) (all []*Batch) {
-	var whole []*part
+func batches(persona *policy.Persona, parts []*Part) (all []Batch) {
+	var whole []*Part
 	for _, p := range parts {
 		if p.count > 1 {
-			all = append(all, &Batch{persona, []*part{p}})
+			all = append(all, Batch{persona, []*Part{p}})
 		} else {
 			whole = append(whole, p)
 		}
 	}
-	slices.SortFunc(whole, func(a, b *part) int { return cmp.Compare(a.file.Path, b.file.Path) })
+	slices.SortFunc(whole, func(a, b *Part) int { return cmp.Compare(a.file.Path, b.file.Path) })
 	seams := make([]uint64, len(whole)) // seams[i] lies before whole[i]
 	for i := 1; i < len(whole); i++ {
 		seams[i] = seam(whole[i-1].file.Path, whole[i].file.Path)
 	}
 	for _, group := range cut(whole, seams) {
-		all = append(all, &Batch{persona, group})
+		all = append(all, Batch{persona, group})
 	}
 	return all
 }
 
-func fits(parts []*part) bool { return len(parts) <= batchFiles && size(parts) <= batchBytes }
+func fits(parts []*Part) bool { return len(parts) <= batchFiles && size(parts) <= BatchBytes }
 
-func cut(parts []*part, seams []uint64) [][]*part {
+func cut(parts []*Part, seams []uint64) [][]*Part {
 	if len(parts) == 0 {
 		return nil
 	}
 	if len(parts) == 1 || fits(parts) {
-		return [][]*part{parts}
+		return [][]*Part{parts}
 	}
 	at := 1 + slices.Index(seams[1:], slices.Min(seams[1:]))
 	left, right := cut(parts[:at], seams[:at]), cut(parts[at:], seams[at:])
 	// A cut near an end leaves a scrap, which would cost a whole call's fixed tokens.
 	last, first := left[len(left)-1], right[0]
-	if joined := slices.Concat(last, first); min(size(last), size(first)) < batchBytes/4 && fits(joined) {
+	if joined := slices.Concat(last, first); min(size(last), size(first)) < BatchBytes/4 && fits(joined) {
 		left[len(left)-1], right = joined, right[1:]
 	}
 	return append(left, right...)
@@ -111,7 +104,7 @@ func hash(s string) uint32 {
 }
 
 // inShard gives a batch to the same shard on every push, so that each shard's cache stays useful.
-func (b *Batch) inShard(shard, shards int) bool {
-	first := b.parts[0]
-	return shards == 0 || int(hash(b.persona.Name+first.file.Path+strconv.Itoa(first.index))%uint32(shards)) == shard-1
+func (b Batch) inShard(shard, shards int) bool {
+	first := b.Parts[0]
+	return shards == 0 || int(hash(b.Persona.Name+first.file.Path+strconv.Itoa(first.index))%uint32(shards)) == shard-1
 }

@@ -1,4 +1,4 @@
-package conductor
+package plan
 
 import (
 	"fmt"
@@ -12,17 +12,17 @@ import (
 
 func TestOneFileLeavesTheOtherBatchesAlone(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
-	newPart := func(n int) *part {
+	newPart := func(n int) *Part {
 		path := fmt.Sprintf("%s%d.go", []string{"", "a/", "a/b/", "c/", fmt.Sprint("d", n%20, "/")}[rng.IntN(5)], n)
-		return &part{file: &change.File{Path: path}, bytes: 1 + rng.IntN(9000), count: 1}
+		return &Part{file: &change.File{Path: path}, bytes: 1 + rng.IntN(9000), count: 1}
 	}
-	names := func(parts []*part) (all []string) {
+	names := func(parts []*Part) (all []string) {
 		count := 0
 		for _, b := range batches(nil, parts) {
-			if count += len(b.parts); size(b.parts) > batchBytes {
-				t.Fatalf("a batch of %d bytes", size(b.parts))
+			if count += len(b.Parts); size(b.Parts) > BatchBytes {
+				t.Fatalf("a batch of %d bytes", size(b.Parts))
 			}
-			all = append(all, strings.Join(b.Files(), " "))
+			all = append(all, strings.Join(Paths(b.Parts), " "))
 		}
 		if count != len(parts) {
 			t.Fatalf("%d of %d files are in a batch", count, len(parts))
@@ -30,7 +30,7 @@ func TestOneFileLeavesTheOtherBatchesAlone(t *testing.T) {
 		return all
 	}
 	for range 200 {
-		parts := make([]*part, 300)
+		parts := make([]*Part, 300)
 		for i := range parts {
 			parts[i] = newPart(i)
 		}

@@ -9,10 +9,10 @@ import (
 	"strings"
 )
 
-// Planted returns the real path of one of our folders, and the files in it that
+// TrackedIn returns the real path of one of our folders, and the files in it that
 // came from git, which a change could have put there. It refuses a path that
 // leads through a symbolic link in the checkout.
-func (r *Repo) Planted(ctx context.Context, folder string) (path string, planted []string, err error) {
+func (r *Repo) TrackedIn(ctx context.Context, folder string) (path string, tracked []string, err error) {
 	abs, err := filepath.Abs(folder)
 	if err != nil {
 		return "", nil, err
@@ -40,10 +40,10 @@ func (r *Repo) Planted(ctx context.Context, folder string) (path string, planted
 	out, err := r.git(ctx, "ls-files", "-z", "--", top)
 	for _, file := range fields(out) {
 		if file = filepath.Join(r.Root, file); Within(file, path) || Within(path, file) {
-			planted = append(planted, file)
+			tracked = append(tracked, file)
 		}
 	}
-	return path, planted, err
+	return path, tracked, err
 }
 
 func (r *Repo) relative(path string) (rel string, inside bool) {

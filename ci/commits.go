@@ -1,0 +1,142 @@
+package ci
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// ErrNoChange marks an event that says nothing of what to review.
+var ErrNoChange = errors.New("names no change")
+
+// Git is a checkout whose origin is the workflow's repository.
+type Git interface {
+	// Commit returns the commit that ref names in the checkout.
+	Commit(ctx context.Context, ref string) (string, error)
+	Parents(ctx context.Context, commit string) []string
+	MergeBase(ctx context.Context, a, b string) (string, error)
+	// Fetch gets refs or commits from origin, and returns the commit of the first.
+	Fetch(ctx context.Context, refs ...string) (string, error)
+	Shallow(ctx context.Context) bool
+	// Unshallow gets the whole history of commits.
+	Unshallow(ctx context.Context, commits ...string) error
+}
+
+// Range is where a change starts and ends. Base is empty for a scan.
+type Range struct{ Base, Head string }
+
+// origin fetches commits. They are data: nothing is checked out.
+type origin struct {
+	git    Git
+	client *Client
+	// sha is the commit that is checked out.
+	sha string
+}
+
+// Change returns the commits that the event is about, and the default branch's tip, and fetches them.
+// A ref in given takes the place of the event's commit.
+func (e Event) Change(ctx context.Context, git Git, client *Client, given Range) (r Range, defaultTip string, err error) {
+	if e.PullRequest == nil && !slices.Contains([]string{"merge_group", "push", "workflow_dispatch", "schedule"}, e.Name) {
+		return r, "", fmt.Errorf("the event %s %w: set `pull-request`, "+
+			"or run on pull_request, pull_request_target, merge_group, push, workflow_dispatch or schedule", e.Name, ErrNoChange)
+	}
+	o := origin{git, client, e.SHA}
+	if r.Head = e.Head; given.Head != "" {
+		if r.Head, err = o.resolve(ctx, given.Head); err != nil {
+			return r, "", fmt.Errorf("head: %w", err)
+		}
+	}
+	defaultBranch := "HEAD"
+	if e.DefaultBranch != "" {
+		defaultBranch = "refs/heads/" + e.DefaultBranch
+	}
+	if r.Base, err = o.base(ctx, e, given.Base, r.Head, defaultBranch); err != nil {
+		return r, "", err
+	}
+	if defaultTip, err = git.Fetch(ctx, append([]string{defaultBranch}, o.missing(ctx, r.Base, r.Head)...)...); err != nil {
+		return r, "", fmt.Errorf("the commits cannot be fetched from origin (the job needs `contents: read`, and a force-push may have removed them): %w", err)
+	}
+	r.Head, err = git.Commit(ctx, r.Head) // a pushed tag is not yet a commit
+	return r, defaultTip, err
+}
+
+// base returns where the change starts, or "" for a scan.
+func (o origin) base(ctx context.Context, e Event, given, head, defaultBranch string) (string, error) {
+	switch {
+	case given != "":
+		tip, err := o.resolve(ctx, given)
+		if err != nil {
+			return "", fmt.Errorf("base: %w", err)
+		}
+		return o.mergeBase(ctx, tip, head)
+	case e.PullRequest != nil:
+		tip := e.PullRequest.Base
+		// The event's base can be older than the one that GitHub merged with.
+		if parents := o.git.Parents(ctx, e.SHA); e.Name == "pull_request" && len(parents) == 2 && parents[1] == head {
+			tip = parents[0]
+		}
+		return o.mergeBase(ctx, tip, head)
+	case e.Name != "push":
+		return e.Base, nil
+	}
+
+	if e.Base != "" {
+		if before, err := o.git.Fetch(ctx, e.Base); err == nil {
+			return before, nil
+		}
+	}
+	if e.Ref == defaultBranch {
+		return "", nil // its merge base with itself would leave nothing to review
+	}
+	tip, err := o.git.Fetch(ctx, defaultBranch)
+	if err != nil {
+		return "", err
+	}
+	return o.mergeBase(ctx, tip, head)
+}
+
+// resolve takes a branch, tag or commit from origin, and anything else, such as HEAD~3, from the history.
+func (o origin) resolve(ctx context.Context, ref string) (string, error) {
+	if ref != "HEAD" {
+		if sha, err := o.git.Fetch(ctx, cmp.Or(strings.TrimPrefix(ref, "origin/"), ref)); err == nil {
+			return sha, nil
+		}
+	}
+	sha, err := o.git.Commit(ctx, ref)
+	if err != nil && o.git.Shallow(ctx) && o.git.Unshallow(ctx, o.sha) == nil {
+		sha, err = o.git.Commit(ctx, ref)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%q is not a branch, tag or commit of this repository: check its spelling", ref)
+	}
+	return sha, nil
+}
+
+// mergeBase asks GitHub where the checkout has no history, and fetches the history only if GitHub cannot say.
+func (o origin) mergeBase(ctx context.Context, a, b string) (sha string, err error) {
+	if o.git.Shallow(ctx) {
+		if sha, err = o.client.MergeBase(ctx, a, b); err == nil {
+			return sha, nil
+		}
+		err = o.git.Unshallow(ctx, a, b)
+	} else if missing := o.missing(ctx, a, b); len(missing) > 0 {
+		_, err = o.git.Fetch(ctx, missing...)
+	}
+	if err != nil {
+		return "", fmt.Errorf("the history cannot be fetched from origin: %w", err)
+	}
+	return o.git.MergeBase(ctx, a, b)
+}
+
+func (o origin) missing(ctx context.Context, commits ...string) []string {
+	return slices.DeleteFunc(commits, func(sha string) bool {
+		if sha == "" {
+			return true
+		}
+		_, err := o.git.Commit(ctx, sha)
+		return err == nil
+	})
+}

@@ -1,0 +1,44 @@
+package ci
+
+import (
+	"context"
+	"strings"
+)
+
+const scanSuffix = " (scan)"
+
+// Scope is what the inputs make of an event's review.
+type Scope struct {
+	Name string
+	// Narrowed says that they pick the files or commits, and Loosened that they could pass what the policy would stop.
+	Narrowed, Loosened bool
+}
+
+// About returns the event as if it were about a pull request, which it looks up unless number is 0 or the event's own.
+func (e Event) About(ctx context.Context, client *Client, number int) (_ Event, err error) {
+	if number != 0 && (e.PullRequest == nil || e.PullRequest.Number != number) {
+		if e.PullRequest, err = client.PullRequest(ctx, number); err == nil {
+			e.Head = e.PullRequest.Head
+		}
+	}
+	return e, err
+}
+
+// Whole reports whether the review covers a whole pull request or merge group. Any other is a scan, and cannot stand in for the required check.
+func (e Event) Whole(s Scope) bool {
+	// On a pull request's own events, the inputs are the workflow's. On any other, someone may have typed them.
+	typed := !strings.HasPrefix(e.Name, "pull_request") && e.Name != "merge_group"
+	return (e.PullRequest != nil || e.Name == "merge_group") && !s.Narrowed && (!typed || !s.Loosened)
+}
+
+// Target says where the event's review is published.
+func (e Event) Target(s Scope) Target {
+	t := Target{Name: s.Name, Head: e.Head}
+	if e.PullRequest != nil {
+		t.PullRequest = e.PullRequest.Number
+	}
+	if !e.Whole(s) {
+		t.Name += scanSuffix
+	}
+	return t
+}

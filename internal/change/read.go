@@ -1,0 +1,68 @@
+package change
+
+import (
+	"context"
+	"fmt"
+)
+
+// Commits says what to review, and whose policy is in force.
+type Commits struct {
+	// Base is empty for a scan.
+	Base, Head string
+	// Tree is what is reviewed: Head, or the working tree on top of it.
+	Tree string
+	// Policy is the default branch's tip.
+	Policy string
+}
+
+// String says in words what is reviewed.
+func (c Commits) String() string {
+	what := fmt.Sprintf("%.7s", c.Head)
+	if c.Tree != c.Head {
+		what = "the working tree"
+	}
+	if c.Base == "" {
+		return "every file of " + what
+	}
+	return fmt.Sprintf("%s against %.7s", what, c.Base)
+}
+
+// Change is the files that differ between two commits. Their text is not read until Load.
+type Change struct {
+	Repo    *Repo
+	Commits Commits
+	Files   []*File
+	// Head is the reviewed tree, and Trusted the default branch's.
+	Head, Trusted *Tree
+}
+
+// Read lists a change.
+func (r *Repo) Read(ctx context.Context, commits Commits) (c *Change, err error) {
+	c = &Change{Repo: r, Commits: commits}
+	if c.Files, err = r.Diff(ctx, commits.Base, commits.Tree); err != nil {
+		return nil, err
+	}
+	if c.Head, err = r.Tree(ctx, commits.Tree); err != nil {
+		return nil, err
+	}
+	c.Trusted, err = r.Tree(ctx, commits.Policy)
+	return c, err
+}
+
+// Touched returns every path that the change edits, with both names of a moved file. A scan edits none.
+func (c *Change) Touched() []string {
+	if c.Commits.Base == "" {
+		return nil
+	}
+	return Paths(c.Files)
+}
+
+// Paths returns the paths of files, with both names of a moved one.
+func Paths(files []*File) (paths []string) {
+	for _, f := range files {
+		if paths = append(paths, f.Path); f.Moved() {
+			paths = append(paths, f.Old.Path)
+		}
+	}
+	return paths
+}

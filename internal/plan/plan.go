@@ -1,0 +1,121 @@
+// Package plan decides each changed file's fate, and shares the diff out in batches. It calls no model.
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/scorecard"
+)
+
+const maxFiles = 50_000
+
+// Plan says what will become of each changed file.
+type Plan struct {
+	// Fates holds every changed file, in order.
+	Fates []Fate
+	// Loaded are the files that were read. Those that are skipped are still searched for credentials.
+	Loaded []*change.File
+
+	settings policy.Settings
+	personas []*policy.Persona
+}
+
+// New reads the changed files, and decides who reviews each.
+func New(ctx context.Context, c *change.Change, in policy.InForce) (*Plan, error) {
+	files, err := inScope(c, in.Settings)
+	if err != nil {
+		return nil, err
+	}
+	r, err := newRules(ctx, c, files, in)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{settings: in.Settings, personas: r.personas}
+	for _, f := range files {
+		if f.Moved() && r.comesIntoView(f) {
+			f.TreatAsNew()
+		}
+		if !f.Submodule && !f.SameContent() && !everyPath(f, in.Settings.Excludes) {
+			p.Loaded = append(p.Loaded, f)
+		}
+	}
+	if err := errors.Join(c.Head.Prefetch(ctx, c.Commits.Base), c.Repo.Load(ctx, p.Loaded)); err != nil {
+		return nil, err
+	}
+	for _, f := range files {
+		p.Fates = append(p.Fates, r.fate(f))
+	}
+	return p, nil
+}
+
+// inScope returns the files that the report lists. A scan does not list what lies outside its paths.
+func inScope(c *change.Change, s policy.Settings) ([]*change.File, error) {
+	files := c.Files
+	if c.Commits.Base == "" && len(s.Paths) > 0 {
+		files = slices.DeleteFunc(slices.Clone(files), func(f *change.File) bool { return !s.Paths.Match(f.Path) })
+		if len(files) == 0 {
+			return nil, policy.Usage(fmt.Errorf("paths: %q matches no tracked file: globs start at the repository's root, as in src/** or **/*.go",
+				strings.Join(s.Paths, ", ")))
+		}
+	}
+	count := 0
+	for _, f := range files {
+		if !everyPath(f, s.Excludes) {
+			count++
+		}
+	}
+	if count > maxFiles {
+		return nil, fmt.Errorf("%d files are to be reviewed, over the limit of %d: narrow the review with `paths` or `exclude`", count, maxFiles)
+	}
+	return files, nil
+}
+
+// Files returns every changed file as the report lists it, as reviewed if a batch has it.
+func (p *Plan) Files() []scorecard.File {
+	files := make([]scorecard.File, len(p.Fates))
+	for i, fate := range p.Fates {
+		files[i] = fate.Listed
+	}
+	return files
+}
+
+// Gaps returns the coverage that is lost before any delegation.
+func (p *Plan) Gaps() (gaps []scorecard.Gap) {
+	for _, fate := range p.Fates {
+		gaps = append(gaps, fate.Gaps...)
+	}
+	return gaps
+}
+
+// Batches returns the batches in the order in which they run, riskiest first. A shard has only its own.
+func (p *Plan) Batches() (all []Batch) {
+	shares := map[*policy.Persona][]*Part{}
+	for _, fate := range p.Fates {
+		for _, persona := range fate.Personas {
+			shares[persona] = append(shares[persona], fate.Parts...)
+		}
+	}
+	for _, persona := range p.personas {
+		all = append(all, batches(persona, shares[persona])...)
+	}
+	return byRisk(slices.DeleteFunc(all, func(b Batch) bool { return !b.inShard(p.settings.Shard, p.settings.Shards) }))
+}
+
+// PartAt returns the part of the diff that holds place, or nil.
+func (p *Plan) PartAt(place scorecard.Location) *Part {
+	for _, fate := range p.Fates {
+		if fate.File.Path != place.Path {
+			continue
+		}
+		if i := slices.IndexFunc(fate.Parts, func(part *Part) bool { return part.lastLine() >= place.StartLine }); i >= 0 {
+			return fate.Parts[i]
+		}
+	}
+	return nil
+}
