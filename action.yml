@@ -1,5 +1,5 @@
 name: council-action
-description: An AI code review that you can make a required check. It never passes what it did not review.
+description: An AI code review that you can make a required check. It names every changed file that it did not review, and why.
 branding:
   icon: shield
   color: blue
@@ -19,6 +19,10 @@ inputs:
     default: ${{ github.token }}
   config:
     description: Path of the policy on the default branch. Unset means .github/council.yml.
+  extends:
+    description: An organisation's policy to build on, as owner/repo/path@ref. Unset means the one that the policy names, if any.
+  policy-token:
+    description: Token for fetching the policy that `extends` names. Unset means github-token, which reads no other private repository.
   personas:
     description: The only personas to use. Unset means the policy's, or else all that match.
   fail-on:
@@ -42,7 +46,15 @@ inputs:
   concurrency:
     description: Delegations at once. Unset means the policy's, or else 8.
   max-tokens:
-    description: Tokens past which no delegation starts. Unset means the policy's, or else 2000000.
+    description: Tokens past which no request starts. Unset means the policy's, or else 2000000.
+  max-cost:
+    description: Dollars past which no request starts. It needs `prices` in the policy. Unset means the policy's, or else no limit.
+  context-window:
+    description: Tokens that the model can hold, so that batches leave it room to read. Unset means the policy's, or else no limit.
+  intent:
+    description: Whether the code reviewer is told the pull request's title and description. Unset means the policy's, or else true.
+  guidelines:
+    description: Whether personas get the guidelines in the default branch's REVIEW.md and AGENTS.md. Unset means the policy's, or else true.
   second-opinion:
     description: Whether a fresh delegation tries to disprove what would fail the gate. Unset means the policy's, or else true.
   inline-comments:
@@ -73,6 +85,9 @@ outputs:
   findings:
     description: Number of open findings.
     value: ${{ steps.review.outputs.findings }}
+  waived:
+    description: Number of waived findings.
+    value: ${{ steps.review.outputs.waived }}
   gaps:
     description: Number of gaps, recovered ones included.
     value: ${{ steps.review.outputs.gaps }}
@@ -169,6 +184,8 @@ runs:
         INPUT_EFFORT: ${{ inputs.effort }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_EXTENDS: ${{ inputs.extends }}
+        INPUT_POLICY_TOKEN: ${{ inputs.policy-token }}
         INPUT_PERSONAS: ${{ inputs.personas }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_FAIL_ON_GAP: ${{ inputs.fail-on-gap }}
@@ -181,6 +198,10 @@ runs:
         INPUT_TIMEOUT: ${{ inputs.timeout }}
         INPUT_CONCURRENCY: ${{ inputs.concurrency }}
         INPUT_MAX_TOKENS: ${{ inputs.max-tokens }}
+        INPUT_MAX_COST: ${{ inputs.max-cost }}
+        INPUT_CONTEXT_WINDOW: ${{ inputs.context-window }}
+        INPUT_INTENT: ${{ inputs.intent }}
+        INPUT_GUIDELINES: ${{ inputs.guidelines }}
         INPUT_SECOND_OPINION: ${{ inputs.second-opinion }}
         INPUT_INLINE_COMMENTS: ${{ inputs.inline-comments }}
         INPUT_NAME: ${{ inputs.name }}

@@ -58,7 +58,7 @@ func keys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 func TestInputsFlagsAndTheSettingsPageAgree(t *testing.T) {
 	action, page := readAction(t), table(t, "Settings")
 	review := action.Runs.Steps[slices.IndexFunc(action.Runs.Steps, func(s step) bool { return s.ID == "review" })]
-	want := map[string][2]string{"openai-api-key": {"input"}, "github-token": {"input"}, "codex-version": {"input"}, "working-directory": {"input"}}
+	want := map[string][2]string{"openai-api-key": {"input"}, "github-token": {"input"}, "policy-token": {"input"}, "codex-version": {"input"}, "working-directory": {"input"}}
 	for _, s := range policy.All {
 		where := "input"
 		if (&app{}).reviewCommand().Flag(s.Name) != nil {
@@ -70,6 +70,10 @@ func TestInputsFlagsAndTheSettingsPageAgree(t *testing.T) {
 		want[s.Name] = [2]string{where, s.Default}
 		equal(t, "the default of "+s.Name+" in action.yml, which would beat the policy", action.Inputs[s.Name].Default, "")
 		holds(t, action.Inputs[s.Name].Description, s.Default)
+	}
+	for _, s := range policy.PolicyOnly {
+		equal(t, s.Name+" on the settings page", page[s.Name], [2]string{"policy", s.Default})
+		delete(page, s.Name)
 	}
 	equal(t, "the settings page", page, want)
 	equal(t, "inputs", keys(action.Inputs), keys(want))
@@ -127,8 +131,8 @@ func TestThePolicysSchemaIsInStep(t *testing.T) {
 		}
 	}
 	rig.Must(t, json.Unmarshal([]byte(readAll(t, root+"docs/schemas/council.schema.json")), &schema))
-	want := []string{"instructions", "waivers"}
-	for _, s := range policy.All {
+	want := []string{"instructions", "waivers", "prices", "models"}
+	for _, s := range slices.Concat(policy.All, policy.PolicyOnly) {
 		if property := schema.Properties[s.Name]; s.InPolicy {
 			want = append(want, s.Name)
 			equal(t, "default of "+s.Name, strings.Trim(string(property.Default), `"`), s.Default)

@@ -18,8 +18,8 @@ import (
 )
 
 // reviewFlags are all the settings but those that only mean something on GitHub.
-const reviewFlags = `base-url model effort config personas fail-on fail-on-gap exclude paths base head question
-	timeout concurrency max-tokens second-opinion name out-dir cache-dir shard collect`
+const reviewFlags = `base-url model effort config extends personas fail-on fail-on-gap exclude paths base head question
+	timeout concurrency max-tokens max-cost context-window intent guidelines second-opinion name out-dir cache-dir shard collect`
 
 var formats = []string{"text", "json", "markdown", "sarif"}
 

@@ -18,8 +18,24 @@ func (p *Policy) parse(content string) error {
 	fields := map[string]func(*yaml.Node) error{
 		"instructions": func(n *yaml.Node) error { return doc.each(n, "instructions", p.parseInstruction) },
 		"waivers":      func(n *yaml.Node) error { return doc.each(n, "waivers", p.parseWaiver) },
+		"prices": func(n *yaml.Node) error {
+			return doc.pairs(n, "prices needs `model: {input: 2, output: 10}` lines", func(model, n *yaml.Node) (err error) {
+				p.prices[model.Value], err = doc.price(model, n)
+				return err
+			})
+		},
+		"models": func(n *yaml.Node) error {
+			return doc.pairs(n, "models needs `persona: {model: name, effort: level}` lines", func(role, n *yaml.Node) (err error) {
+				name := strings.ToLower(role.Value)
+				if _, err := p.Persona(name); err != nil && name != SecondOpinion {
+					return doc.errorf(role, "models: %v, %s", err, SecondOpinion)
+				}
+				p.models[name], err = doc.roleModel(n)
+				return err
+			})
+		},
 	}
-	for _, setting := range All {
+	for _, setting := range everySetting {
 		if setting.InPolicy {
 			fields[setting.Name] = func(n *yaml.Node) error { return p.parseSetting(doc, setting, n) }
 		}

@@ -35,6 +35,8 @@ type Policy struct {
 
 	path     string
 	values   Values
+	prices   Prices
+	models   map[string]roleModel
 	personas map[string]*Persona
 }
 
@@ -67,7 +69,7 @@ func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line,
 
 // Default is the policy of a repository that has none at file.
 func Default(file string) *Policy {
-	return &Policy{path: path.Clean(file), values: Values{}, personas: builtInPersonas()}
+	return &Policy{path: path.Clean(file), values: Values{}, prices: Prices{}, models: map[string]roleModel{}, personas: builtInPersonas()}
 }
 
 // Load reads the policy at file, and the personas and schemas beside it. A fault in them is an *Error.
@@ -133,6 +135,9 @@ func (p *Policy) Settings(given Values) (Settings, error) {
 	s, err := Resolve(p.values, given)
 	if err == nil {
 		s.Personas, err = p.personaNames(s.Personas)
+	}
+	if s.Prices, s.models = p.prices, p.models; err == nil {
+		err = s.checkPrices()
 	}
 	return s, err
 }

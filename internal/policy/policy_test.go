@@ -28,7 +28,7 @@ func (f files) Read(path string) (string, error) {
 }
 
 var faults = map[string]string{
-	"model: x\nfail-onn: high":                        `2: unknown key "fail-onn": the keys are concurrency, effort,`,
+	"model: x\nfail-onn: high":                        `2: unknown key "fail-onn": the keys are concurrency, context-window,`,
 	"\nfail-on: severe":                               `2: fail-on: "severe" is not one of blocker, high, medium, low, nit, never`,
 	"fail-on-gap: yes":                                `1: fail-on-gap: "yes" is not one of true, false`,
 	"timeout: 10m":                                    `1: timeout: "10m" is not a whole number`,

@@ -31,7 +31,20 @@ type Settings struct {
 	SecondOpinion, InlineComments   bool
 	Name, OutDir, CacheDir, Collect string
 	// Shard counts from 1 up to Shards. Both are 0 for a whole run.
-	Shard, Shards int
+	Shard, Shards      int
+	Intent, Guidelines bool
+	// ContextWindow is in tokens, and MaxCost in dollars. Each is 0 if there is no limit.
+	ContextWindow int
+	MaxCost       float64
+	Prices        Prices
+	Extends       Parent
+	// WaiveBy holds roles in lower case, @login and @org/team. It is empty if the policy does not say.
+	WaiveBy   []string
+	SelfWaive bool
+	// SkipAuthors holds logins, without an @.
+	SkipAuthors []string
+
+	models map[string]roleModel
 }
 
 // Setting is one name that serves as input, as flag and, if InPolicy, as policy key.
@@ -47,7 +60,10 @@ type Setting struct {
 
 var booleans = []string{"true", "false"}
 
-// All lists every setting but the two credentials, which are never flags or policy keys.
+// minContextWindow holds our fixed prompt, of about 6,000 tokens, and some diff.
+const minContextWindow = 8000
+
+// All lists every input but the credentials, which are never flags or policy keys.
 var All = []Setting{
 	{Name: "base-url", Usage: "`URL` of a Responses API other than OpenAI's", set: setBaseURL},
 	{Name: "model", InPolicy: true, Usage: "`name` of the model, if not Codex's default", set: word(func(s *Settings) *string { return &s.Model })},
@@ -57,6 +73,7 @@ var All = []Setting{
 		set:     word(func(s *Settings) *string { return &s.Effort }),
 	},
 	{Name: "config", Default: DefaultPath, Usage: "policy `file` on disk, in place of the default branch's", set: word(func(s *Settings) *string { return &s.Config })},
+	{Name: "extends", InPolicy: true, Usage: "`owner/repo/path@ref` of a policy that the repository's builds on", set: setExtends},
 	{
 		Name: "personas", InPolicy: true, List: true, Usage: "`names` of the only personas to use",
 		set: func(s *Settings, v string) error { s.Personas = splitList(v); return nil },
@@ -71,14 +88,21 @@ var All = []Setting{
 	{Name: "paths", List: true, Usage: "`globs` of the only files to review", set: globs(func(s *Settings) *Globs { return &s.Paths })},
 	{Name: "base", Usage: "`ref` to compare with, from its merge base with the head", set: word(func(s *Settings) *string { return &s.Base })},
 	{Name: "head", Usage: "`ref` to review, in place of the working tree", set: word(func(s *Settings) *string { return &s.Head })},
-	{Name: "pull-request", Usage: "`number` of the pull request to review", set: number(math.MaxInt32, func(s *Settings) *int { return &s.PullRequest })},
+	{Name: "pull-request", Usage: "`number` of the pull request to review", set: number(1, math.MaxInt32, func(s *Settings) *int { return &s.PullRequest })},
 	{Name: "question", Usage: "extra `text` for every persona to answer", set: setQuestion},
-	{Name: "timeout", InPolicy: true, Default: "600", Usage: "`seconds` that one delegation may take", set: number(86400, func(s *Settings) *int { return &s.Timeout })},
-	{Name: "concurrency", InPolicy: true, Default: "8", Usage: "`number` of delegations at once", set: number(256, func(s *Settings) *int { return &s.Concurrency })},
+	{Name: "timeout", InPolicy: true, Default: "600", Usage: "`seconds` that one delegation may take", set: number(1, 86400, func(s *Settings) *int { return &s.Timeout })},
+	{Name: "concurrency", InPolicy: true, Default: "8", Usage: "`number` of delegations at once", set: number(1, 256, func(s *Settings) *int { return &s.Concurrency })},
 	{
-		Name: "max-tokens", InPolicy: true, Default: "2000000", Usage: "`number` of tokens past which no delegation starts",
-		set: number(math.MaxInt32, func(s *Settings) *int { return &s.MaxTokens }),
+		Name: "max-tokens", InPolicy: true, Default: "2000000", Usage: "`number` of tokens past which no request starts",
+		set: number(1, math.MaxInt32, func(s *Settings) *int { return &s.MaxTokens }),
 	},
+	{Name: "max-cost", InPolicy: true, Usage: "`dollars` past which no request starts, by the policy's prices", set: setMaxCost},
+	{
+		Name: "context-window", InPolicy: true, Usage: "`number` of tokens that the model can hold",
+		set: number(minContextWindow, math.MaxInt32, func(s *Settings) *int { return &s.ContextWindow }),
+	},
+	boolean("intent", "true", "tell the code reviewer what the change says that it is for", func(s *Settings) *bool { return &s.Intent }),
+	boolean("guidelines", "true", "give the personas the default branch's REVIEW.md and AGENTS.md guidelines", func(s *Settings) *bool { return &s.Guidelines }),
 	boolean("second-opinion", "true", "have a fresh delegation try to disprove what would fail the gate", func(s *Settings) *bool { return &s.SecondOpinion }),
 	boolean("inline-comments", "false", "post findings as review comments too", func(s *Settings) *bool { return &s.InlineComments }),
 	{Name: "name", Default: "Council", Usage: "`title` of the check and the summary", set: setName},
@@ -86,6 +110,19 @@ var All = []Setting{
 	{Name: "cache-dir", Usage: "`folder` of responses to reuse, or none", set: word(func(s *Settings) *string { return &s.CacheDir })},
 	{Name: "shard", Usage: "run only share `i/n` of the plan, and save its responses", set: setShard},
 	{Name: "collect", Usage: "`folder` of the shards' output to build the report from", set: word(func(s *Settings) *string { return &s.Collect })},
+}
+
+// PolicyOnly lists the settings that no input or flag can give.
+var PolicyOnly = []Setting{
+	{Name: "waive-by", InPolicy: true, List: true, set: setWaiveBy},
+	boolean("self-waive", "true", "", func(s *Settings) *bool { return &s.SelfWaive }),
+	{Name: "skip-authors", InPolicy: true, List: true, set: setSkipAuthors},
+}
+
+var everySetting = slices.Concat(All, PolicyOnly)
+
+func settingNamed(name string) Setting {
+	return everySetting[slices.IndexFunc(everySetting, func(s Setting) bool { return s.Name == name })]
 }
 
 // Boolean reports whether the setting is true or false.
@@ -113,7 +150,7 @@ type Values map[string]string
 // Resolve lays each of layers over the defaults, in order.
 func Resolve(layers ...Values) (Settings, error) {
 	var s Settings
-	for _, setting := range All {
+	for _, setting := range everySetting {
 		for _, layer := range append([]Values{{setting.Name: setting.Default}}, layers...) {
 			if err := setting.apply(&s, layer[setting.Name]); err != nil {
 				return s, err
@@ -143,11 +180,11 @@ func boolean(name, def, usage string, field func(*Settings) *bool) Setting {
 	}}
 }
 
-func number(most int, field func(*Settings) *int) func(*Settings, string) error {
+func number(least, most int, field func(*Settings) *int) func(*Settings, string) error {
 	return func(s *Settings, v string) error {
 		n, err := strconv.Atoi(strings.ReplaceAll(v, "_", ""))
-		if err != nil || n < 1 || n > most {
-			return fmt.Errorf("%q is not a whole number from 1 to %d, in plain digits", v, most)
+		if err != nil || n < least || n > most {
+			return fmt.Errorf("%q is not a whole number from %d to %d, in plain digits", v, least, most)
 		}
 		*field(s) = n
 		return nil

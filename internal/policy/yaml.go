@@ -37,7 +37,7 @@ func (d document) root(content string) (*yaml.Node, error) {
 		case err != nil:
 			m := syntaxError.FindStringSubmatch(err.Error())
 			line, _ := strconv.Atoi(m[1])
-			return nil, d.errorf(&yaml.Node{Line: line}, "not valid YAML: %s (use plain spaces to indent and after a colon, and quote a glob that starts with *)", m[2])
+			return nil, d.errorf(&yaml.Node{Line: line}, "not valid YAML: %s (use plain spaces to indent and after a colon, and quote a value that starts with * or @, or holds [ or {)", m[2])
 		case null(doc.Content[0]):
 		case !null(root):
 			return nil, d.errorf(&doc, "a second YAML document starts here: remove the ---")
@@ -59,26 +59,40 @@ func resolve(n *yaml.Node) *yaml.Node {
 // mapping hands each value to the function of its key. A null value is unset.
 func (d document) mapping(n *yaml.Node, fields map[string]func(*yaml.Node) error) error {
 	keys := strings.Join(slices.Sorted(maps.Keys(fields)), ", ")
-	if n = resolve(n); null(n) {
-		return nil
-	} else if n.Kind != yaml.MappingNode {
-		return d.errorf(n, "expected `key: value` lines, with the keys %s", keys)
-	}
-	seen := map[string]bool{}
-	for pair := range slices.Chunk(n.Content, 2) {
-		key, value := pair[0], resolve(pair[1])
+	return d.pairs(n, "expected `key: value` lines, with the keys "+keys, func(key, value *yaml.Node) error {
 		field, known := fields[key.Value]
 		switch {
 		case !known:
 			return d.errorf(key, "unknown key %q: the keys are %s", key.Value, keys)
+		case null(value):
+			return nil
+		}
+		return field(value)
+	})
+}
+
+// pairs walks a mapping whose keys are free. expected is the message for anything else.
+func (d document) pairs(n *yaml.Node, expected string, pair func(key, value *yaml.Node) error) error {
+	if n = resolve(n); null(n) {
+		return nil
+	} else if n.Kind != yaml.MappingNode {
+		return d.errorf(n, "%s", expected)
+	}
+	seen := map[string]bool{}
+	for nodes := range slices.Chunk(n.Content, 2) {
+		key := nodes[0]
+		switch {
+		case key.Kind != yaml.ScalarNode || key.Value == "":
+			return d.errorf(key, "%s", expected)
+		case key.Tag == "!!merge":
+			return d.errorf(key, "YAML's merge key << is not supported: write the keys out")
 		case seen[key.Value]:
 			return d.errorf(key, "%q is set twice: keep one", key.Value)
-		case !null(value):
-			if err := field(value); err != nil {
-				return err
-			}
 		}
 		seen[key.Value] = true
+		if err := pair(key, resolve(nodes[1])); err != nil {
+			return err
+		}
 	}
 	return nil
 }
