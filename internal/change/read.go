@@ -32,6 +32,8 @@ type Change struct {
 	Repo    *Repo
 	Commits Commits
 	Files   []*File
+	// Listed is Files as git lists them. Unlike those, it stays as it is when they are loaded.
+	Listed []File
 	// Head is the reviewed tree, and Trusted the default branch's.
 	Head, Trusted *Tree
 }
@@ -41,6 +43,9 @@ func (r *Repo) Read(ctx context.Context, commits Commits) (c *Change, err error)
 	c = &Change{Repo: r, Commits: commits}
 	if c.Files, err = r.Diff(ctx, commits.Base, commits.Tree); err != nil {
 		return nil, err
+	}
+	for _, f := range c.Files {
+		c.Listed = append(c.Listed, *f)
 	}
 	if c.Head, err = r.Tree(ctx, commits.Tree); err != nil {
 		return nil, err

@@ -55,7 +55,12 @@ func (t *Tree) Read(path string) (string, error) {
 	if !ok {
 		return "", fmt.Errorf("%s: %w", path, fs.ErrNotExist)
 	}
-	data, size, err := t.repo.blobs.read(id)
+	return t.repo.Text(id)
+}
+
+// Text is Tree.Read for a blob.
+func (r *Repo) Text(id string) (string, error) {
+	data, size, err := r.blobs.read(id)
 	if err != nil {
 		return "", err
 	}

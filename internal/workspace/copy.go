@@ -25,13 +25,16 @@ func (w *Workspace) CopyTo(ctx context.Context, dir string) error {
 		if content = w.known.Mask(content); w.unsearched[path] {
 			content = w.rules.MaskFile(path, content)
 		}
-		path = filepath.Join(dir, path)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		if err := write(filepath.Join(dir, path), content); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func write(path, content string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(content), 0o600)
 }

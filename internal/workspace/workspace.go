@@ -19,6 +19,7 @@ type Workspace struct {
 	known secrets.Masker
 	// unsearched are files that were not loaded, but may hold a credential that the model must not see.
 	unsearched map[string]bool
+	named      []string
 }
 
 // Contents says what a Workspace is made from.
@@ -40,7 +41,7 @@ func New(ctx context.Context, c Contents) (*Workspace, error) {
 		return nil, err
 	}
 	w := &Workspace{
-		change: c.Change, rules: c.Rules, leaks: found, unsearched: map[string]bool{},
+		change: c.Change, rules: c.Rules, leaks: found, unsearched: map[string]bool{}, named: c.Named,
 		known: secrets.NewMasker(append(secrets.Real(c.Secrets...), found.values()...)...),
 	}
 	for _, f := range c.Change.Files {
