@@ -48,7 +48,7 @@ func cancelled(ctx context.Context) *fault {
 }
 
 // judge says why a finished run of Codex gave no answer to read, if it did not. run must be masked.
-func (s *Session) judge(run codex.Result, seen hook.Testimony) *fault {
+func (s *Session) judge(run codex.Result, seen hook.Observed) *fault {
 	unknown := func(what string) *fault {
 		return &fault{class: scorecard.Unknown, cause: fmt.Sprintf("%s (Codex's exit code: %d).%s", what, run.ExitCode, s.runner.logNote())}
 	}

@@ -62,7 +62,7 @@ func (s *Session) Run(ctx context.Context, task Task) Outcome {
 
 	f := s.prepare(ctx, d)
 	if f == nil {
-		f = s.converse(ctx, d)
+		f = s.callUntilAnswered(ctx, d)
 		s.outage.note(f)
 	}
 	if d.faults = append(d.faults, violations(d.denied)...); f != nil {
@@ -101,8 +101,8 @@ func (s *Session) prepare(ctx context.Context, d *delegation) *fault {
 	return cmp.Or(s.runner.preflight(), s.outage.current())
 }
 
-// converse calls Codex until it has an answer or a reason to stop.
-func (s *Session) converse(parent context.Context, d *delegation) *fault {
+// callUntilAnswered calls Codex until it has an answer or a reason to stop.
+func (s *Session) callUntilAnswered(parent context.Context, d *delegation) *fault {
 	ctx, cancel := context.WithTimeout(parent, time.Duration(d.TimeoutSeconds)*time.Second)
 	defer cancel()
 	title := d.Persona + " on " + d.Target
@@ -171,17 +171,17 @@ func (r *Runner) hooks(socket string) codex.Hooks {
 }
 
 // call runs Codex once, in a home of its own, and adds what it cost and showed to d.
-func (s *Session) call(ctx context.Context, d *delegation, schema string) (codex.Result, hook.Testimony, error) {
+func (s *Session) call(ctx context.Context, d *delegation, schema string) (codex.Result, hook.Observed, error) {
 	scratch, err := s.runner.scratch()
 	if err != nil {
-		return codex.Result{}, hook.Testimony{}, err
+		return codex.Result{}, hook.Observed{}, err
 	}
 	defer os.RemoveAll(scratch)
 	socket := filepath.Join(scratch, "hook")
-	witness := &hook.Witness{Delegation: d.Response.DelegationID, Shape: d.shape(), Dir: s.dir, Mask: s.mask, Holds: s.workspace.Holds}
-	stop, err := witness.Serve(ctx, socket)
+	handler := &hook.Handler{Delegation: d.Response.DelegationID, Shape: d.shape(), Dir: s.dir, Mask: s.mask, Holds: s.workspace.Holds}
+	stop, err := handler.Serve(ctx, socket)
 	if err != nil {
-		return codex.Result{}, hook.Testimony{}, err
+		return codex.Result{}, hook.Observed{}, err
 	}
 	// The preflight has passed, so these cannot fail.
 	install, _ := s.runner.install()
@@ -199,7 +199,7 @@ func (s *Session) call(ctx context.Context, d *delegation, schema string) (codex
 		*said = s.mask(s.runner.keys.Mask(*said))
 	}
 
-	seen := witness.Testimony()
+	seen := handler.Observed()
 	meta := &d.Response.Metadata
 	meta.Model, meta.TokensIn, meta.TokensOut = cmp.Or(seen.Model, meta.Model), meta.TokensIn+run.TokensIn, meta.TokensOut+run.TokensOut
 	d.Decisions = append(d.Decisions, seen.Records...)
@@ -210,7 +210,7 @@ func (s *Session) call(ctx context.Context, d *delegation, schema string) (codex
 }
 
 // accept keeps what it can of the final answer.
-func (s *Session) accept(d *delegation, seen hook.Testimony, title string) *fault {
+func (s *Session) accept(d *delegation, seen hook.Observed, title string) *fault {
 	a := d.shape().Read(seen.Answer)
 	if a.Problem == "" || len(a.Findings) > 0 {
 		d.Response.Status, d.Response.Findings, d.Opinion = OK, a.Findings, a.Opinion

@@ -17,7 +17,7 @@ const Timeout = time.Minute
 // Serve answers hooks on a Unix socket until stop is called. The process that
 // Codex starts for a hook only relays to it, so no state and no list of
 // credentials is ever on disk, and no hook pays to compile gitleaks' rules.
-func (w *Witness) Serve(ctx context.Context, socket string) (stop func(), err error) {
+func (h *Handler) Serve(ctx context.Context, socket string) (stop func(), err error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "unix", socket)
 	if err != nil {
 		return nil, fmt.Errorf("%w (set TMPDIR to a short, writable path)", err)
@@ -29,7 +29,7 @@ func (w *Witness) Serve(ctx context.Context, socket string) (stop func(), err er
 			if err != nil {
 				return
 			}
-			open.Go(func() { w.answer(conn) })
+			open.Go(func() { h.answer(conn) })
 		}
 	})
 	return func() {
@@ -39,19 +39,19 @@ func (w *Witness) Serve(ctx context.Context, socket string) (stop func(), err er
 }
 
 // answer drops what it cannot read. That leaves no record, and a missing record fails the delegation.
-func (w *Witness) answer(conn net.Conn) {
+func (h *Handler) answer(conn net.Conn) {
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(Timeout))
 	var p payload
 	if data, err := io.ReadAll(conn); err != nil || json.Unmarshal(data, &p) != nil {
 		return
 	}
-	if r := w.handle(p); r != (reply{}) {
+	if r := h.handle(p); r != (reply{}) {
 		_ = json.NewEncoder(conn).Encode(r)
 	}
 }
 
-// Relay passes one hook's payload to the Witness at socket, and its reply back.
+// Relay passes one hook's payload to the Handler at socket, and its reply back.
 func Relay(socket string, payload io.Reader, reply io.Writer) error {
 	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket, Net: "unix"})
 	if err != nil {

@@ -15,8 +15,8 @@ import (
 // maxHandBack stays under the size at which Codex cuts a hook's reason and spills the rest to disk.
 const maxHandBack = 9000
 
-// Witness answers the hooks of one Codex run, and remembers what they showed.
-type Witness struct {
+// Handler answers the hooks of one Codex run, and remembers what they showed.
+type Handler struct {
 	Delegation string
 	Shape      answer.Shape
 	// Dir is the folder that the model can read.
@@ -25,13 +25,13 @@ type Witness struct {
 	Holds func(target, quote string) bool
 
 	mu       sync.Mutex
-	seen     Testimony
+	seen     Observed
 	sentBack int
 	running  map[string]bool
 }
 
-// Testimony is what the hooks showed of a run.
-type Testimony struct {
+// Observed is what the hooks showed of a run.
+type Observed struct {
 	Model string
 	// Answer is the last Stop hook's message, masked. Done says that this hook let the run end.
 	Answer string
@@ -45,12 +45,12 @@ type Testimony struct {
 	Records    []json.RawMessage
 }
 
-// Testimony returns what was seen so far.
-func (w *Witness) Testimony() Testimony {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	t := w.seen
-	t.Unfinished = len(w.running) > 0
+// Observed returns what was seen so far.
+func (h *Handler) Observed() Observed {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	t := h.seen
+	t.Unfinished = len(h.running) > 0
 	return t
 }
 
@@ -84,46 +84,46 @@ type toolReply struct {
 	} `json:"updatedInput,omitzero"`
 }
 
-func (w *Witness) handle(p payload) reply {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.seen.Model = p.Model
+func (h *Handler) handle(p payload) reply {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.seen.Model = p.Model
 	switch p.Hook {
 	case PreToolUse:
-		return w.before(p)
+		return h.before(p)
 	case PostToolUse:
-		return w.after(p)
+		return h.after(p)
 	case Stop:
-		return w.stop(p)
+		return h.stop(p)
 	default:
 		return reply{}
 	}
 }
 
-func (w *Witness) decide(in input) verdict {
+func (h *Handler) decide(in input) verdict {
 	v := decide(in)
-	w.seen.Records = append(w.seen.Records, newRecord(w.Delegation, in, v))
+	h.seen.Records = append(h.seen.Records, newRecord(h.Delegation, in, v))
 	return v
 }
 
-func (w *Witness) before(p payload) reply {
-	in := input{Hook: p.Hook, Tool: p.Tool, Command: w.Mask(p.ToolInput.Command)}
+func (h *Handler) before(p payload) reply {
+	in := input{Hook: p.Hook, Tool: p.Tool, Command: h.Mask(p.ToolInput.Command)}
 	if in.Command == p.ToolInput.Command { // a masked command, rewritten, would no longer be the model's
-		in.HugeFiles = w.hugeFiles(p.Dir, in.Command)
+		in.HugeFiles = h.hugeFiles(p.Dir, in.Command)
 	}
-	v := w.decide(in)
+	v := h.decide(in)
 	if v.Action == deny {
-		if w.seen.Denied == nil {
-			w.seen.Denied = map[shell.Attempt][]string{}
+		if h.seen.Denied == nil {
+			h.seen.Denied = map[shell.Attempt][]string{}
 		}
-		w.seen.Denied[v.Attempt] = append(w.seen.Denied[v.Attempt], in.Command)
+		h.seen.Denied[v.Attempt] = append(h.seen.Denied[v.Attempt], in.Command)
 		return reply{Tool: toolReply{Hook: p.Hook, Decision: "deny", Reason: v.Reason}}
 	}
-	if w.running == nil {
-		w.running = map[string]bool{}
+	if h.running == nil {
+		h.running = map[string]bool{}
 	}
-	w.running[p.ToolUseID] = true
-	w.seen.Commands = append(w.seen.Commands, in.Command)
+	h.running[p.ToolUseID] = true
+	h.seen.Commands = append(h.seen.Commands, in.Command)
 	var r reply
 	if v.Action == rewrite {
 		r.Tool = toolReply{Hook: p.Hook, Decision: "allow"}
@@ -132,7 +132,7 @@ func (w *Witness) before(p payload) reply {
 	return r
 }
 
-func (w *Witness) hugeFiles(dir, command string) (huge []string) {
+func (h *Handler) hugeFiles(dir, command string) (huge []string) {
 	for _, read := range shell.Reads(command) {
 		for _, file := range read.Files {
 			path := filepath.Clean(file)
@@ -140,7 +140,7 @@ func (w *Witness) hugeFiles(dir, command string) (huge []string) {
 				path = filepath.Join(dir, path)
 			}
 			// We run outside the sandbox, so we must tell the model nothing about files beyond its folder.
-			if !strings.HasPrefix(path, w.Dir+string(filepath.Separator)) {
+			if !strings.HasPrefix(path, h.Dir+string(filepath.Separator)) {
 				continue
 			}
 			if info, err := os.Stat(path); err == nil && info.Size() > hugeFile {
@@ -151,38 +151,38 @@ func (w *Witness) hugeFiles(dir, command string) (huge []string) {
 	return huge
 }
 
-func (w *Witness) after(p payload) reply {
+func (h *Handler) after(p payload) reply {
 	var output string
 	if json.Unmarshal(p.ToolResponse, &output) != nil {
 		output = string(p.ToolResponse) // a tool other than the shell
 	}
-	delete(w.running, p.ToolUseID)
-	masked := w.Mask(output)
-	w.seen.Outputs = append(w.seen.Outputs, masked)
-	if w.decide(input{Hook: p.Hook, Tool: p.Tool, Command: w.Mask(p.ToolInput.Command), Credentials: masked != output}).Action == mask {
+	delete(h.running, p.ToolUseID)
+	masked := h.Mask(output)
+	h.seen.Outputs = append(h.seen.Outputs, masked)
+	if h.decide(input{Hook: p.Hook, Tool: p.Tool, Command: h.Mask(p.ToolInput.Command), Credentials: masked != output}).Action == mask {
 		return reply{Decision: "block", Reason: "The command ran. Its output, with credentials masked:\n" + text.Clip(masked, maxHandBack)}
 	}
 	return reply{}
 }
 
-func (w *Witness) stop(p payload) reply {
-	in := input{Hook: p.Hook, Shape: w.Shape, SentBack: w.sentBack}
+func (h *Handler) stop(p payload) reply {
+	in := input{Hook: p.Hook, Shape: h.Shape, SentBack: h.sentBack}
 	in.Answer = answer.Mask(p.Message, func(s string) string {
-		return w.Mask(strings.TrimPrefix(s, w.Dir+"/")) // a target may carry our folder's whole path
+		return h.Mask(strings.TrimPrefix(s, h.Dir+"/")) // a target may carry our folder's whole path
 	})
-	a := w.Shape.Read(in.Answer)
+	a := h.Shape.Read(in.Answer)
 	for _, f := range a.Findings {
-		if !w.Holds(f.Target, f.Evidence) {
+		if !h.Holds(f.Target, f.Evidence) {
 			in.Misquotes = append(in.Misquotes, text.Clip(f.Target, 300))
 		}
 	}
-	if o := a.Opinion; o != nil && (!o.Upheld || o.Evidence != "") && !w.Holds(o.Target, o.Evidence) {
+	if o := a.Opinion; o != nil && (!o.Upheld || o.Evidence != "") && !h.Holds(o.Target, o.Evidence) {
 		in.Misquotes = append(in.Misquotes, text.Clip(o.Target, 300))
 	}
-	v := w.decide(in)
-	w.seen.Answer, w.seen.Done = in.Answer, v.Action == allow
+	v := h.decide(in)
+	h.seen.Answer, h.seen.Done = in.Answer, v.Action == allow
 	if v.Action == sendBack {
-		w.sentBack++
+		h.sentBack++
 		return reply{Decision: "block", Reason: v.Reason}
 	}
 	return reply{}
