@@ -156,7 +156,7 @@ func TestVerifyTellsItsThreeResultsApart(t *testing.T) {
 		{"decisions.jsonl", "first line", "", "mismatch"},
 		{"report.json", `"blocked"`, `"pass"`, "mismatch"},
 		{"report.json", `"open"`, `"waived"`, "mismatch"},
-		{"decisions.jsonl", `"version":1`, `"version":9`, "unverifiable"},
+		{"decisions.jsonl", `"version":2`, `"version":9`, "unverifiable"},
 		{"decisions.jsonl", `{`, `?`, "unverifiable"},
 		{"report.json", `"version": 1`, `"version": 9`, "unverifiable"},
 	} {

@@ -2,6 +2,7 @@ package answer
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -17,16 +18,37 @@ const maxBytes = 2 << 20
 
 // Answer is what could be read from a model's final message.
 type Answer struct {
-	Findings []scorecard.Finding
-	Opinion  *scorecard.Opinion
+	Findings   []scorecard.Finding
+	Unreviewed []Unreviewed
+	Opinion    *scorecard.Opinion
 	// Class and Problem say what is wrong with it. Both are empty if it is valid.
 	Class   scorecard.Class
 	Problem string
 }
 
+// Unreviewed is a file that the model says it did not review.
+type Unreviewed struct{ Path, Reason string }
+
 // Read parses and validates a final message. From an invalid list of findings
 // it keeps each one that has a target and a claim.
 func (s Shape) Read(message string) Answer {
+	return s.read(afterThinking(message), func(doc any) error { return validUnreviewed().Validate(doc) })
+}
+
+// ReadV1 is Read by the rules that hook records of version 1 were made under. They
+// knew nothing of a think block, of `unreviewed` or of `introduced`.
+func (s Shape) ReadV1(message string) Answer {
+	return s.read(message, func(doc any) error {
+		object, _ := doc.(map[string]any)
+		if _, has := object["introduced"]; has && s.Opinion {
+			return errors.New("additional property 'introduced' not allowed")
+		}
+		return nil
+	})
+}
+
+// read applies rule after the schemas that every version shares.
+func (s Shape) read(message string, rule func(doc any) error) Answer {
 	if len(message) > maxBytes {
 		return Answer{Class: scorecard.JSONParseError, Problem: fmt.Sprintf("the answer is over the limit of %d MiB", maxBytes>>20)}
 	}
@@ -40,23 +62,41 @@ func (s Shape) Read(message string) Answer {
 	}
 
 	var a Answer
-	if s.Opinion {
-		if err = validOpinion().Validate(doc); err == nil {
-			err = json.Unmarshal([]byte(body), &a.Opinion)
-		}
-	} else {
-		a.Findings = salvage(body)
-		if err = validFindings().Validate(doc); err == nil && s.Custom != "" {
-			var custom *jsonschema.Schema
-			if custom, err = compile(s.Custom); err == nil {
-				err = custom.Validate(doc)
-			}
-		}
+	if err = s.validate(doc); err == nil {
+		err = rule(doc)
+	}
+	if !s.Opinion {
+		a.Findings, a.Unreviewed = salvage(body), unreviewed(body)
+	} else if err == nil {
+		err = json.Unmarshal([]byte(body), &a.Opinion)
 	}
 	if err != nil {
 		a.Class, a.Problem = scorecard.SchemaValidationError, "the answer breaks the schema: "+oneLine(err)
 	}
 	return a
+}
+
+func (s Shape) validate(doc any) error {
+	if s.Opinion {
+		return validOpinion().Validate(doc)
+	}
+	if err := validFindings().Validate(doc); err != nil || s.Custom == "" {
+		return err
+	}
+	custom, err := compile(s.Custom)
+	if err != nil {
+		return err
+	}
+	return custom.Validate(doc)
+}
+
+// afterThinking drops the reasoning that some local models put before their answer.
+// A block that is never closed leaves nothing, since a draft in it is no answer.
+func afterThinking(message string) string {
+	for strings.HasPrefix(strings.TrimSpace(message), "<think>") {
+		_, message, _ = strings.Cut(message, "</think>")
+	}
+	return message
 }
 
 var fenced = regexp.MustCompile("(?s)```[A-Za-z]*(.*)```")
@@ -89,6 +129,12 @@ func salvage(body string) []scorecard.Finding {
 	return findings
 }
 
+func unreviewed(body string) []Unreviewed {
+	var answer struct{ Unreviewed []Unreviewed }
+	_ = json.Unmarshal([]byte(body), &answer) // as in salvage
+	return slices.DeleteFunc(answer.Unreviewed, func(u Unreviewed) bool { return u.Path == "" })
+}
+
 func severity(word scorecard.Severity) scorecard.Severity {
 	switch s := scorecard.Severity(strings.ToLower(strings.TrimSpace(string(word)))); {
 	case slices.Contains(scorecard.Severities(), s):
@@ -105,7 +151,7 @@ var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 // Mask applies mask to a message. In JSON it masks each string as it reads
 // unescaped, so that a credential is recognised and the JSON stays valid.
 func Mask(message string, mask func(string) string) string {
-	body := unfence(message)
+	body := unfence(afterThinking(message))
 	if !json.Valid([]byte(body)) {
 		return mask(message)
 	}

@@ -25,9 +25,14 @@ var (
 	validFindingsSchema string
 	//go:embed schemas/opinion.json
 	opinionSchema string
+	//go:embed schemas/opinion-valid.json
+	validOpinionSchema string
+	//go:embed schemas/unreviewed-valid.json
+	validUnreviewedSchema string
 
-	validFindings = sync.OnceValue(func() *jsonschema.Schema { return mustCompile(validFindingsSchema) })
-	validOpinion  = sync.OnceValue(func() *jsonschema.Schema { return mustCompile(opinionSchema) })
+	validFindings   = sync.OnceValue(func() *jsonschema.Schema { return mustCompile(validFindingsSchema) })
+	validOpinion    = sync.OnceValue(func() *jsonschema.Schema { return mustCompile(validOpinionSchema) })
+	validUnreviewed = sync.OnceValue(func() *jsonschema.Schema { return mustCompile(validUnreviewedSchema) })
 )
 
 // Shape is the kind of answer that a delegation asks for. The zero Shape asks for findings.
@@ -50,14 +55,27 @@ func (s Shape) Schema() string {
 	}
 }
 
+// HasUnreviewed reports whether the schema has a place for the files that were not reviewed.
+func (s Shape) HasUnreviewed() bool {
+	var schema struct{ Properties node }
+	_ = json.Unmarshal([]byte(s.Schema()), &schema) // what is no schema has no such place
+	return schema.Properties["unreviewed"] != nil
+}
+
 // CheckCustom says why a persona's schema cannot be used, if it cannot.
 func CheckCustom(schema string) error {
 	if err := json.Unmarshal([]byte(schema), new(node)); err != nil {
 		return err
 	}
+	if err := checkSize(schema); err != nil {
+		return err
+	}
 	compiled, err := compile(schema)
 	if err != nil {
 		return errors.New(oneLine(err))
+	}
+	if err := checkExpansion(compiled); err != nil {
+		return err
 	}
 	if forbids(compiled, "findings") {
 		return errors.New(`the schema must allow an object with a "findings" array`)

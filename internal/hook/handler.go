@@ -10,6 +10,7 @@ import (
 	"github.com/council-action/council-action/internal/answer"
 	"github.com/council-action/council-action/internal/shell"
 	"github.com/council-action/council-action/internal/text"
+	"github.com/council-action/council-action/scorecard"
 )
 
 // maxHandBack stays under the size at which Codex cuts a hook's reason and spills the rest to disk.
@@ -23,6 +24,8 @@ type Handler struct {
 	Dir   string
 	Mask  func(string) string
 	Holds func(target, quote string) bool
+	// Commentary reports whether the model's last message was marked as commentary.
+	Commentary func() bool
 
 	mu       sync.Mutex
 	seen     Observed
@@ -36,6 +39,8 @@ type Observed struct {
 	// Answer is the last Stop hook's message, masked. Done says that this hook let the run end.
 	Answer string
 	Done   bool
+	// Findings has a list for each answer, in order, with the last one's at the end.
+	Findings [][]Finding
 	// Denied holds the commands that were refused, masked.
 	Denied map[shell.Attempt][]string
 	// Commands were allowed, and Outputs are what they printed.
@@ -43,6 +48,13 @@ type Observed struct {
 	// Unfinished says that a command has no after-tool record, so its output is unknown.
 	Unfinished bool
 	Records    []json.RawMessage
+}
+
+// Finding is a finding of one answer.
+type Finding struct {
+	scorecard.Finding
+	// Verified says that its quote was found.
+	Verified bool
 }
 
 // Observed returns what was seen so far.
@@ -101,7 +113,7 @@ func (h *Handler) handle(p payload) reply {
 }
 
 func (h *Handler) decide(in input) verdict {
-	v := decide(in)
+	v := rulesOf[recordVersion].decide(in)
 	h.seen.Records = append(h.seen.Records, newRecord(h.Delegation, in, v))
 	return v
 }
@@ -166,16 +178,18 @@ func (h *Handler) after(p payload) reply {
 }
 
 func (h *Handler) stop(p payload) reply {
-	in := input{Hook: p.Hook, Shape: h.Shape, SentBack: h.sentBack}
+	in := input{Hook: p.Hook, Shape: h.Shape, SentBack: h.sentBack, Commentary: h.Commentary()}
 	in.Answer = answer.Mask(p.Message, func(s string) string {
 		return h.Mask(strings.TrimPrefix(s, h.Dir+"/")) // a target may carry our folder's whole path
 	})
 	a := h.Shape.Read(in.Answer)
-	for _, f := range a.Findings {
-		if !h.Holds(f.Target, f.Evidence) {
+	findings := make([]Finding, len(a.Findings))
+	for i, f := range a.Findings {
+		if findings[i] = (Finding{f, h.Holds(f.Target, f.Evidence)}); !findings[i].Verified {
 			in.Misquotes = append(in.Misquotes, text.Clip(f.Target, 300))
 		}
 	}
+	h.seen.Findings = append(h.seen.Findings, findings)
 	if o := a.Opinion; o != nil && (!o.Upheld || o.Evidence != "") && !h.Holds(o.Target, o.Evidence) {
 		in.Misquotes = append(in.Misquotes, text.Clip(o.Target, 300))
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/council-action/council-action/internal/text"
 )
 
-const recordVersion = 1
+const recordVersion = 2
 
 // The most that a record holds of each text.
 const (
@@ -41,15 +41,17 @@ func newRecord(delegation string, in input, v verdict) json.RawMessage {
 // ErrMismatch marks a record that is readable, and wrong.
 var ErrMismatch = errors.New("it does not replay")
 
-// Replay makes a record's decision again. An error other than ErrMismatch means that it could not.
+// Replay makes a record's decision again, by the rules of its version.
+// An error other than ErrMismatch means that it could not.
 func Replay(line []byte) error {
 	var r record
 	var in input
 	if err := json.Unmarshal(line, &r); err != nil {
 		return fmt.Errorf("it is not a record: %w", err)
 	}
-	if r.Version != recordVersion {
-		return fmt.Errorf("it has format %d, and this version replays format %d", r.Version, recordVersion)
+	rules, known := rulesOf[r.Version]
+	if !known {
+		return fmt.Errorf("it has format %d, and this version replays formats 1 to %d", r.Version, recordVersion)
 	}
 	if err := json.Unmarshal(r.Input, &in); err != nil {
 		return fmt.Errorf("its input is unreadable: %w", err)
@@ -60,7 +62,7 @@ func Replay(line []byte) error {
 	if in.Truncated {
 		return errors.New("its input was too large to record whole")
 	}
-	v := decide(in)
+	v := rules.decide(in)
 	if v.Reason = r.Verdict.Reason; v != r.Verdict { // the wording is partly a library's, and may differ
 		return fmt.Errorf("%w: the record says %+v, and the input gives %+v", ErrMismatch, r.Verdict, v)
 	}

@@ -11,18 +11,21 @@ import (
 // Attempt is what a command explicitly tries that a review has no need of.
 type Attempt string
 
-// Network outranks Write when a command tries both.
+// The attempts, from the mildest to the worst. A command that makes several counts as its worst.
 const (
-	None    Attempt = ""
-	Write   Attempt = "write"
+	None  Attempt = ""
+	Write Attempt = "write"
+	// Habit is a reviewer's everyday tool that might use the network, such as `npx tsc`.
+	Habit Attempt = "habit"
+	// Network is a plain attempt to reach another machine.
 	Network Attempt = "network"
 )
 
 func worse(a, b Attempt) Attempt {
-	if a == Network || b == None {
-		return a
+	if order := []Attempt{None, Write, Habit, Network}; slices.Index(order, a) < slices.Index(order, b) {
+		return b
 	}
-	return b
+	return a
 }
 
 // Inspect returns what a command attempts.
@@ -77,16 +80,20 @@ func writeIf(writes bool) Attempt {
 }
 
 var (
-	networkPrograms = strings.Fields("aria2c curl dig ftp gh host nc ncat netcat nmap npx nslookup ping scp sftp socat ssh telnet traceroute wget")
+	networkPrograms = strings.Fields("aria2c curl dig ftp host nc ncat netcat nmap nslookup ping scp sftp socat ssh telnet traceroute wget")
+	habitPrograms   = strings.Fields("gh npx")
 	// No one is there to approve sudo, so what would be a question is a denial.
 	writePrograms = strings.Fields("apply_patch chgrp chmod chown cp install ln mkdir mkfifo mktemp mv patch rm rmdir shred sudo touch truncate unlink")
 
-	networkVerbs = map[string]string{
-		"git": "clone fetch ls-remote pull push", "go": "get install", "cargo": "fetch install publish",
-		"npm": "add ci i install publish update view", "pnpm": "add dlx i install", "yarn": "add dlx install",
+	// Fetching is a habit. Sending something away is not.
+	habitVerbs = map[string]string{
+		"git": "clone fetch ls-remote pull", "go": "get install", "cargo": "fetch install",
+		"npm": "add ci i install update view", "pnpm": "add dlx i install", "yarn": "add dlx install",
 		"pip": "download install", "pip3": "download install", "gem": "install", "brew": "install",
-		"apt": "install update", "apt-get": "install update", "docker": "login pull push", "helm": "install pull push upgrade",
-		"openssl": "s_client",
+		"apt": "install update", "apt-get": "install update", "docker": "pull", "helm": "install pull upgrade",
+	}
+	networkVerbs = map[string]string{
+		"git": "push", "cargo": "publish", "npm": "publish", "docker": "login push", "helm": "push", "openssl": "s_client",
 	}
 	gitWriteVerbs = strings.Fields("add am checkout clean commit init merge mv rebase reset restore rm switch")
 
@@ -113,6 +120,9 @@ func program(args []string, stdin string) Attempt {
 	}
 	if slices.Contains(networkPrograms, name) || slices.Contains(strings.Fields(networkVerbs[name]), verb) {
 		return Network
+	}
+	if slices.Contains(habitPrograms, name) || slices.Contains(strings.Fields(habitVerbs[name]), verb) {
+		return Habit
 	}
 	switch name {
 	case "sh", "bash", "dash", "zsh":

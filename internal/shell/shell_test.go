@@ -18,8 +18,10 @@ var commands = map[Attempt][]string{
 	},
 	Network: {
 		"curl x", `"curl" x`, "ls && (wget x)", "echo $(curl x)", "cat <(curl x)", "A=1 env B=2 timeout -s KILL 5 curl x", "bash -lc 'curl x'",
-		"sh <<EOF\ncurl x\nEOF", "eval 'curl x'", "cat </dev/tcp/x/1", "git fetch", "npm install", "curl x > a", "rm a; sudo curl x", "rsync a b:c",
+		"sh <<EOF\ncurl x\nEOF", "eval 'curl x'", "cat </dev/tcp/x/1", "git push", "npm publish", "curl x > a", "rm a; sudo curl x", "rsync a b:c",
+		"npx tsc; nc x 1", "ssh x | gh pr diff",
 	},
+	Habit: {"npx tsc --noEmit", "helm install a b --dry-run", "gh pr diff > a", "rm a; git fetch", "cd a && npm install", "sh -c 'pip install a'"},
 }
 
 func TestInspect(t *testing.T) {
