@@ -116,7 +116,8 @@ type Response struct {
 	DelegationID string `json:"delegation_id"`
 	Persona      string `json:"persona"`
 	Status       Status `json:"status"`
-	// Findings is nil if the delegation failed.
+	// Findings are the final answer's, and those of earlier answers whose quotes were found and
+	// which it does not repeat. It is nil if Status is Failed.
 	Findings []scorecard.Finding `json:"findings,omitzero"`
 	Failures []scorecard.Failure `json:"delegation_failed,omitempty"`
 	Metadata Metadata            `json:"metadata"`
@@ -127,7 +128,7 @@ func (r Response) Covered() bool {
 	return r.Status == OK && !slices.ContainsFunc(r.Failures, func(f scorecard.Failure) bool { return !f.Recovered })
 }
 
-// Metadata says what ran, and what it cost.
+// Metadata says what ran, and the tokens that the provider reported, also if the delegation failed.
 type Metadata struct {
 	CodexVersion string `json:"codex_version"`
 	Model        string `json:"model"`
@@ -135,4 +136,6 @@ type Metadata struct {
 	TokensIn     int    `json:"tokens_in"`
 	TokensOut    int    `json:"tokens_out"`
 	Sandbox      string `json:"sandbox"`
+	// TokensCached is the part of TokensIn that the provider had seen before.
+	TokensCached int `json:"tokens_cached"`
 }

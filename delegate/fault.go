@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/council-action/council-action/internal/codex"
 	"github.com/council-action/council-action/internal/hook"
@@ -48,7 +47,7 @@ func cancelled(ctx context.Context) *fault {
 }
 
 // judge says why a finished run of Codex gave no answer to read, if it did not. run must be masked.
-func (s *Session) judge(run codex.Result, seen hook.Observed) *fault {
+func (s *Session) judge(model string, run codex.Result, seen hook.Observed) *fault {
 	unknown := func(what string) *fault {
 		return &fault{class: scorecard.Unknown, cause: fmt.Sprintf("%s (Codex's exit code: %d).%s", what, run.ExitCode, s.runner.logNote())}
 	}
@@ -60,7 +59,7 @@ func (s *Session) judge(run codex.Result, seen hook.Observed) *fault {
 		}
 		return &fault{class: scorecard.AuthExpired, cause: cause, recurs: true}
 	case run.Failure != "":
-		f := unknown(fmt.Sprintf("The call to %s failed: %s", cmp.Or(s.model, "the model"), excerpt(run.Failure)))
+		f := unknown(fmt.Sprintf("The call to %s failed: %s", cmp.Or(model, "the model"), excerpt(run.Failure)))
 		f.recurs = run.Cause() == codex.Permanent || run.Cause() == codex.Unavailable
 		return f
 	case run.ExitCode != 0:
@@ -87,35 +86,15 @@ func violations(denied map[shell.Attempt][]string) (faults []fault) {
 			cause: "The model tried to reach the network, which hints at an injected prompt. Denied: " + tried(commands),
 		})
 	}
+	if commands := denied[shell.Habit]; commands != nil {
+		faults = append(faults, fault{
+			class: scorecard.SandboxViolation, cause: "The model tried a tool that may use the network. Denied: " + tried(commands), recoverable: true,
+		})
+	}
 	if commands := denied[shell.Write]; commands != nil {
 		faults = append(faults, fault{
 			class: scorecard.SandboxViolation, cause: "The model tried to write. Denied: " + tried(commands), recoverable: true,
 		})
 	}
 	return faults
-}
-
-const outageAfter = 3
-
-// outage notices a provider that fails every call alike.
-type outage struct {
-	mu     sync.Mutex
-	inARow int
-	fault  *fault
-}
-
-func (o *outage) note(f *fault) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if f == nil || !f.recurs {
-		o.inARow, o.fault = 0, nil
-	} else if o.inARow++; o.inARow >= outageAfter {
-		o.fault = f
-	}
-}
-
-func (o *outage) current() *fault {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.fault
 }

@@ -169,7 +169,7 @@ func (r *Runner) proveSandbox(ctx context.Context) *fault {
 	}
 	dir, err := r.scratch()
 	if err == nil {
-		err = install.Preflight(ctx, dir, codex.Setup{Instructions: instructions, Private: r.cfg.Private})
+		err = install.Preflight(ctx, dir, codex.Setup{Instructions: instructions(false), Private: r.cfg.Private})
 	}
 	if err == nil || ctx.Err() != nil {
 		return cancelled(ctx)

@@ -30,7 +30,7 @@ type Session struct {
 	runner        *Runner
 	workspace     Workspace
 	model, effort string
-	outage        outage
+	outages       *outages
 
 	copied sync.Once
 	// dir holds the workspace's copy in a subfolder, so that Codex takes no file of it for its own configuration.
@@ -40,30 +40,41 @@ type Session struct {
 
 // Session returns a Session about workspace. An empty model or effort is Codex's default.
 func (r *Runner) Session(workspace Workspace, model, effort string) *Session {
-	return &Session{runner: r, workspace: workspace, model: model, effort: effort}
+	return &Session{runner: r, workspace: workspace, model: model, effort: effort, outages: &outages{byModel: map[string]streak{}}}
 }
 
 // delegation is one task on its way to an Outcome.
 type delegation struct {
 	Task
 	Outcome
-	faults []fault
-	denied map[shell.Attempt][]string
+	faults  []fault
+	answers [][]hook.Finding
+	denied  map[shell.Attempt][]string
 }
 
 // Run delegates a task. No process of it is left when Run returns.
 func (s *Session) Run(ctx context.Context, task Task) Outcome {
 	started := time.Now()
 	task.Request = task.withDefaults()
+	task.Model, task.Effort = cmp.Or(task.Model, s.model), cmp.Or(task.Effort, s.effort)
+	if task.Holds == nil {
+		task.Holds = s.workspace.Holds
+	}
 	d := &delegation{Task: task, denied: map[shell.Attempt][]string{}}
 	d.Response = Response{
-		DelegationID: task.ID(), Persona: task.Persona, Status: Failed, Metadata: Metadata{Model: s.model, Sandbox: readOnly},
+		DelegationID: task.ID(), Persona: task.Persona, Status: Failed, Metadata: Metadata{Model: task.Model, Sandbox: readOnly},
 	}
 
 	f := s.prepare(ctx, d)
 	if f == nil {
 		f = s.callUntilAnswered(ctx, d)
-		s.outage.note(f)
+		s.outages.note(task.Model, f)
+	}
+	if !task.SecondOpinion {
+		d.Earlier = asWritten(d.answers)
+		if kept := withEarlier(d.Response.Findings, d.answers); len(kept) > 0 {
+			d.Response.Status, d.Response.Findings = OK, kept
+		}
 	}
 	if d.faults = append(d.faults, violations(d.denied)...); f != nil {
 		d.faults = append(d.faults, *f)
@@ -94,11 +105,14 @@ func (s *Session) prepare(ctx context.Context, d *delegation) *fault {
 		if s.dir, s.copyErr = s.runner.scratch(); s.copyErr == nil {
 			s.copyErr = s.workspace.CopyTo(ctx, filepath.Join(s.dir, evidence.Folder))
 		}
+		if change, ok := s.workspace.(ChangeWorkspace); ok && s.copyErr == nil {
+			s.copyErr = change.CopyChangeTo(ctx, s.dir)
+		}
 	})
 	if s.copyErr != nil {
 		return s.runner.unknown("The files could not be copied for the model", s.copyErr)
 	}
-	return cmp.Or(s.runner.preflight(), s.outage.current())
+	return cmp.Or(s.runner.preflight(), s.outages.current(d.Model))
 }
 
 // callUntilAnswered calls Codex until it has an answer or a reason to stop.
@@ -108,7 +122,15 @@ func (s *Session) callUntilAnswered(parent context.Context, d *delegation) *faul
 	title := d.Persona + " on " + d.Target
 	schema, waits, waitedOnce := s.schemaToSend(d.Task, title), rateLimitWaits, false
 	for {
+		settle := func(Spent) {}
+		if d.Budget != nil {
+			var err error
+			if settle, err = d.Budget.Admit(ctx, d.Model, len(d.prompt(true))/4); err != nil {
+				return cmp.Or(cancelled(parent), &fault{class: scorecard.OverBudget, cause: err.Error()})
+			}
+		}
 		run, seen, err := s.call(ctx, d, schema)
+		settle(Spent{Model: d.Response.Metadata.Model, In: run.TokensIn, Out: run.TokensOut})
 		switch {
 		case parent.Err() != nil:
 			return cancelled(parent)
@@ -118,7 +140,7 @@ func (s *Session) callUntilAnswered(parent context.Context, d *delegation) *faul
 		case err != nil:
 			return s.runner.unknown("Codex could not be started", err)
 		}
-		f := s.judge(run, seen)
+		f := s.judge(d.Model, run, seen)
 		if f == nil {
 			return s.accept(d, seen, title)
 		}
@@ -178,7 +200,8 @@ func (s *Session) call(ctx context.Context, d *delegation, schema string) (codex
 	}
 	defer os.RemoveAll(scratch)
 	socket := filepath.Join(scratch, "hook")
-	handler := &hook.Handler{Delegation: d.Response.DelegationID, Shape: d.shape(), Dir: s.dir, Mask: s.mask, Holds: s.workspace.Holds}
+	handler := &hook.Handler{Delegation: d.Response.DelegationID, Shape: d.shape(), Dir: s.dir, Mask: s.mask, Holds: d.Holds, Commentary: func() bool { return false }}
+	_, hasBase := s.workspace.(ChangeWorkspace)
 	stop, err := handler.Serve(ctx, socket)
 	if err != nil {
 		return codex.Result{}, hook.Observed{}, err
@@ -189,10 +212,10 @@ func (s *Session) call(ctx context.Context, d *delegation, schema string) (codex
 	flags, _ := s.runner.flags()
 	run, err := install.Exec(ctx, filepath.Join(scratch, "home"), codex.Call{
 		Setup: codex.Setup{
-			Provider: provider, Model: s.model, Effort: s.effort, Instructions: instructions,
+			Provider: provider, Model: d.Model, Effort: d.Effort, Instructions: instructions(hasBase),
 			Dir: s.dir, Private: s.runner.cfg.Private, Hooks: s.runner.hooks(socket),
 		},
-		Flags: flags, Prompt: s.runner.realKeys.Mask(d.prompt()), Schema: schema,
+		Flags: flags, Prompt: s.runner.realKeys.Mask(d.prompt(hasBase)), Schema: schema,
 	})
 	stop()
 	for _, said := range []*string{&run.Failure, &run.Garbled, &run.Stderr} {
@@ -202,7 +225,7 @@ func (s *Session) call(ctx context.Context, d *delegation, schema string) (codex
 	seen := handler.Observed()
 	meta := &d.Response.Metadata
 	meta.Model, meta.TokensIn, meta.TokensOut = cmp.Or(seen.Model, meta.Model), meta.TokensIn+run.TokensIn, meta.TokensOut+run.TokensOut
-	d.Decisions = append(d.Decisions, seen.Records...)
+	d.Decisions, d.answers = append(d.Decisions, seen.Records...), append(d.answers, seen.Findings...)
 	for attempt, commands := range seen.Denied {
 		d.denied[attempt] = append(d.denied[attempt], commands...)
 	}
@@ -214,6 +237,10 @@ func (s *Session) accept(d *delegation, seen hook.Observed, title string) *fault
 	a := d.shape().Read(seen.Answer)
 	if a.Problem == "" || len(a.Findings) > 0 {
 		d.Response.Status, d.Response.Findings, d.Opinion = OK, a.Findings, a.Opinion
+		d.answers = d.answers[:len(d.answers)-1]
+		for _, u := range a.Unreviewed {
+			d.Unreviewed = append(d.Unreviewed, Unreviewed(u))
+		}
 	}
 	if a.Problem != "" {
 		s.runner.log(title+": "+a.Problem, seen.Answer)

@@ -1,22 +1,12 @@
 package delegate
 
 import (
-	"embed"
+	"context"
 	"encoding/json"
-	"strings"
-	"text/template"
 
 	"github.com/council-action/council-action/internal/answer"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
-)
-
-var (
-	//go:embed prompts/instructions.md
-	instructions string
-	//go:embed prompts/*.tmpl
-	promptFiles embed.FS
-	prompts     = template.Must(template.ParseFS(promptFiles, "prompts/*.tmpl"))
 )
 
 // Task is a request with what the prompt is made of. Only Request is required.
@@ -29,8 +19,22 @@ type Task struct {
 	Material string
 	// Schema is the persona's own answer schema, and SchemaFile its name in messages.
 	Schema, SchemaFile string
-	// SecondOpinion asks to disprove the claim in Material, in place of findings.
+	// SecondOpinion asks to disprove the claims in Material, in place of findings.
 	SecondOpinion bool
+	// Recheck, with SecondOpinion, asks whether a finding still holds. Material has it, and what changed since.
+	Recheck bool
+
+	// Guidance is trusted text that all personas share, such as a team's guidelines.
+	Guidance string
+	// Intent is what the author says of the change, which a review is asked to test.
+	// It is fenced as untrusted data, and must already be masked and bounded.
+	Intent string
+	// Model and Effort, if set, beat the Session's.
+	Model, Effort string
+	// Holds, if set, checks the answer's quotes in place of the Workspace's.
+	Holds func(target, quote string) bool
+	// Budget, if set, is asked before each request.
+	Budget Budget
 }
 
 func (t Task) shape() answer.Shape {
@@ -40,27 +44,33 @@ func (t Task) shape() answer.Shape {
 	return answer.Shape{Custom: t.Schema}
 }
 
-func (t Task) prompt() string {
-	name := "review.md.tmpl"
-	if t.SecondOpinion {
-		name = "opinion.md.tmpl"
-	}
-	var b strings.Builder
-	// The material cannot close a fence that is named by its own digest.
-	err := prompts.ExecuteTemplate(&b, name, struct {
-		Task
-		Fence string
-	}{t, text.Digest(t.Material)[:16]})
-	if err != nil {
-		panic(err) // the templates are embedded
-	}
-	return b.String()
+// Digest identifies all that the model is told: the instructions, the prompt and the schema.
+// It leaves out Intent, so that rewording it buys no new review, and says nothing of Model or Effort.
+func (t Task) Digest() string {
+	t.Intent = ""
+	return text.Digest(instructions(true), t.prompt(true), t.shape().Schema())
 }
 
-// Digest identifies all that the model is told: the instructions, the prompt and the schema.
-func (t Task) Digest() string { return text.Digest(instructions, t.prompt(), t.shape().Schema()) }
+// Budget decides whether the provider may be asked. Its methods are called concurrently.
+type Budget interface {
+	// Admit is asked once for each request and its repeats, or for each run of Codex with a ChatGPT
+	// login. It may block until ctx ends, which does not count against the delegation's timeout.
+	//
+	// An error, whose text should be a whole sentence, ends the delegation as over_budget.
+	// Otherwise settle is called exactly once, with what the provider reported: zeros if
+	// nothing was answered, and the estimate as In if an answer came with no usage.
+	Admit(ctx context.Context, model string, estimatedTokens int) (settle func(Spent), err error)
+}
 
-// Outcome is a response with what the hooks witnessed on the way to it.
+// Spent is the tokens of one request.
+type Spent struct {
+	// Model is the name in the request.
+	Model string
+	// In includes Cached.
+	In, Cached, Out int
+}
+
+// Outcome is a response with what the hooks showed on the way to it.
 type Outcome struct {
 	Response Response `json:"response"`
 	// Opinion answers a Task.SecondOpinion.
@@ -69,6 +79,17 @@ type Outcome struct {
 	Decisions []json.RawMessage `json:"decisions,omitempty"`
 	// Trace is nil unless the output of every command was seen.
 	Trace *Trace `json:"-"`
+	// Earlier has the findings of each answer before the final one, in order, misquoted
+	// ones too. If the delegation reached no final answer, it has those of every answer.
+	Earlier [][]scorecard.Finding `json:"earlier,omitempty"`
+	// Unreviewed is what the final answer says was not reviewed.
+	Unreviewed []Unreviewed `json:"unreviewed,omitempty"`
+}
+
+// Unreviewed is a file that the model did not review, in its own words.
+type Unreviewed struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
 }
 
 // Trace is what the model ran and what that printed, masked.
