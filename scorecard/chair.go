@@ -20,8 +20,11 @@ func Chair(cards []Scorecard, gaps []Gap, gate Gate) *Report {
 		Files:      []File{},
 	}
 	for _, f := range r.Findings {
-		if f.Status == Unverified && gate.Stops(f.Severity) {
-			cause := fmt.Sprintf("Finding `%s` (%s) quotes code that is not in its file: %s", f.ID, f.Severity, f.Claim)
+		if f.Status == Unverified && gate.Stops(f.Severity) && unsettled(f, gaps) {
+			cause := fmt.Sprintf("Finding `%s` (%s) quotes code that is not in its file: %s", f.ID, f.Severity, f.AllClaims()[0].Claim)
+			if f.Since != "" {
+				cause = fmt.Sprintf("The code that finding `%s` (%s) quoted is gone, but it is not shown to be fixed: %s", f.ID, f.Severity, f.AllClaims()[0].Claim)
+			}
 			for _, persona := range f.Personas {
 				r.Gaps = append(r.Gaps, Gap{
 					Class: UnverifiedFinding, Persona: persona, Message: UnverifiedFinding.Message(cause), Files: []string{f.Path},
@@ -31,6 +34,13 @@ func Chair(cards []Scorecard, gaps []Gap, gate Gate) *Report {
 	}
 	r.Verdict = r.verdict()
 	return r
+}
+
+// unsettled reports whether an unverified finding needs a gap of its own. It does not if a second
+// opinion dismissed it, or if it is an earlier run's, and its recheck's failure is a gap already.
+func unsettled(f Checked, gaps []Gap) bool {
+	unchecked := f.Since != "" && f.Opinion == nil && slices.ContainsFunc(gaps, func(g Gap) bool { return !g.Recovered && slices.Contains(g.Files, f.Path) })
+	return !f.Dismissed && !unchecked
 }
 
 func (r *Report) verdict() Verdict {
@@ -75,6 +85,10 @@ func merge(cards []Scorecard) []Checked {
 		}
 		m := &merged[i]
 		m.Personas = slices.Compact(slices.Sorted(slices.Values(append(m.Personas, f.Personas...))))
+		m.Since, m.Dismissed = cmp.Or(m.Since, f.Since), m.Dismissed && (f.Dismissed || m.Severity.Above(f.Severity))
+		if !strings.Contains(m.Claim, f.Claim) {
+			m.Claims = append(slices.Clone(m.AllClaims()), Claim{f.Claim, f.Ask, f.Severity})
+		}
 		m.Claim, m.Ask = addSentence(m.Claim, f.Claim), addSentence(m.Ask, f.Ask)
 	}
 	return merged

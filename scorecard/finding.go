@@ -27,6 +27,9 @@ func Severities() []Severity { return []Severity{Blocker, High, Medium, Low, Nit
 
 func (s Severity) rank() int { return slices.Index(Severities(), s) }
 
+// Above reports whether s is worse than other.
+func (s Severity) Above(other Severity) bool { return s.rank() < other.rank() }
+
 // Finding is one problem as a persona reports it, before anyone has checked it.
 type Finding struct {
 	// Target is "path", "path:line" or "path:line-line".
@@ -117,6 +120,25 @@ type Checked struct {
 	FormerID string `json:"former_id,omitempty" yaml:"former_id,omitempty"`
 	// Since is the earlier commit at which it was first reported. It is empty for a new finding.
 	Since string `json:"since,omitempty" yaml:"since,omitempty"`
+	// Dismissed says that it is unverified, and that a second opinion did not uphold it, so it is no gap.
+	Dismissed bool `json:"dismissed,omitempty" yaml:"dismissed,omitempty"`
+	// Claims is set where the Chair merged distinct claims, which Claim and Ask then hold joined.
+	Claims []Claim `json:"claims,omitempty" yaml:"claims,omitempty"`
+}
+
+// Claim is one thing that is said of a line, with its own remedy.
+type Claim struct {
+	Claim    string   `json:"claim"`
+	Ask      string   `json:"ask"`
+	Severity Severity `json:"severity"`
+}
+
+// AllClaims returns the distinct claims, worst first. There is at least one.
+func (f Checked) AllClaims() []Claim {
+	if len(f.Claims) > 0 {
+		return f.Claims
+	}
+	return []Claim{{f.Claim, f.Ask, f.Severity}}
 }
 
 // Waiver is a person's decision to let something through the gate.

@@ -105,7 +105,7 @@ func (a *action) review(ctx context.Context) (*scorecard.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := plan.New(ctx, subject.Change, subject.InForce)
+	p, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{})
 	if err != nil {
 		return nil, err
 	}

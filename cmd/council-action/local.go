@@ -58,7 +58,7 @@ func (l *local) withPlan(ctx context.Context, body func(conductor.Subject, *plan
 	if err != nil {
 		return 0, err
 	}
-	p, err := plan.New(ctx, subject.Change, subject.InForce)
+	p, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{})
 	if err != nil {
 		return 0, err
 	}

@@ -23,7 +23,7 @@ func TestACancelledCredentialSearchGivesNoVerdict(t *testing.T) {
 	defer repo.Close()
 	subject, err := Read(t.Context(), repo, change.Commits{Base: base, Head: head, Tree: head, Policy: base}, policy.Request{Given: policy.Values{"cache-dir": "none"}})
 	rig.Must(t, err)
-	p, err := plan.New(t.Context(), subject.Change, subject.InForce)
+	p, err := plan.New(t.Context(), subject.Change, subject.InForce, plan.Options{})
 	rig.Must(t, err)
 	runner, err := delegate.NewRunner(t.Context(), delegate.Config{BaseURL: "http://127.0.0.1:1"})
 	rig.Must(t, err)

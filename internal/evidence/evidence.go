@@ -33,6 +33,10 @@ type Match struct {
 	Whole bool
 	// Text is the matched lines without their indentation.
 	Text []string
+	// Quote is the code that matched, with no prefix of a listing. If it holds removed lines, it is those alone.
+	Quote string
+	// AddedLines and RemovedLines are those of the matched lines that the change touched, as the file has them, unmasked.
+	AddedLines, RemovedLines []string
 }
 
 // Checker looks for quotes in a head and its change. It is safe for concurrent use.
@@ -102,8 +106,8 @@ func (c *Checker) At(place scorecard.Location) Match {
 
 // Place puts a finding on the matched lines.
 func (m Match) Place(f scorecard.Finding) scorecard.Checked {
-	// A suggestion replaces whole lines of the head, and must not write our mask into them.
-	if !m.Whole || m.Removed || strings.Contains(f.Suggestion, secrets.Masked) {
+	// A suggestion replaces whole lines of the head, and must not write into them what only stood in for their content.
+	if !m.Whole || m.Removed || strings.Contains(f.Suggestion, secrets.Masked) || strings.ContainsAny(f.Suggestion, "\uFFFD␀") {
 		f.Suggestion = ""
 	}
 	status := scorecard.OutsideChange

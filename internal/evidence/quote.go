@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/scorecard"
@@ -47,22 +48,47 @@ func parseQuote(quote string) []quoted {
 type candidate struct {
 	lines []line
 	whole bool
+	// quoted is what the quote holds of each line, if that is not the whole of each.
+	quoted []string
 }
 
 func (v views) find(quote []quoted, cited scorecard.Location) (best candidate, found bool) {
 	if len(quote) == 0 {
 		return candidate{}, false
 	}
+	places := map[change.Line]bool{}
 	for n, view := range v {
 		for i := 0; i+len(quote) <= len(view); i++ {
 			c, ok := fit(quote, view[i:i+len(quote)])
 			ok = ok && (n == 0 || c.has(change.Removed)) // only the first view is the head
+			if ok {
+				places[c.lines[0].Line] = true
+			}
 			if ok && (!found || slices.Compare(c.cost(cited), best.cost(cited)) < 0) {
 				best, found = c, true
 			}
 		}
 	}
-	return best, found
+	return best, found && best.identifies(len(places))
+}
+
+// identifies reports whether a quote that fits in so many places says which code is meant. A letter or a brace never does, and a scrap of a line only if it is the only one.
+func (c candidate) identifies(places int) bool {
+	const shortest, shortestScrap = 3, 8
+	code := Squeeze(strings.Join(c.texts(), ""))
+	return len(code) >= shortest && strings.ContainsFunc(code, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) &&
+		(c.whole || len(code) >= shortestScrap || places == 1)
+}
+
+// texts returns what the quote holds of each line.
+func (c candidate) texts() []string {
+	texts := make([]string, len(c.lines))
+	for i, l := range c.lines {
+		if texts[i] = l.text; c.quoted != nil && c.quoted[i] != "" {
+			texts[i] = c.quoted[i]
+		}
+	}
+	return texts
 }
 
 // fit lets a quote start and end in the middle of a line, but skip nothing between.
@@ -84,9 +110,14 @@ func fit(quote []quoted, lines []line) (candidate, bool) {
 		default:
 			return c, false
 		}
-		if c.whole = false; !slices.ContainsFunc(readings, func(r string) bool { return part(content, r) }) {
+		reading := slices.IndexFunc(readings, func(r string) bool { return part(content, r) })
+		if reading < 0 {
 			return c, false
 		}
+		if c.whole {
+			c.whole, c.quoted = false, make([]string, len(quote))
+		}
+		c.quoted[i] = readings[reading]
 	}
 	return c, true
 }

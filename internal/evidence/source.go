@@ -95,7 +95,20 @@ func (s *source) match(c candidate) Match {
 		m.Removed = m.Removed || l.Op == change.Removed
 		m.Touches = m.Touches || l.hunk != 0
 		m.Text = append(m.Text, l.text)
+		switch l.Op {
+		case change.Added:
+			m.AddedLines = append(m.AddedLines, s.file.Text(l.Line))
+		case change.Removed:
+			m.RemovedLines = append(m.RemovedLines, s.file.Text(l.Line))
+		}
 	}
+	var quote []string
+	for i, text := range c.texts() {
+		if !m.Removed || c.lines[i].Op == change.Removed {
+			quote = append(quote, text)
+		}
+	}
+	m.Quote = strings.Join(quote, "\n")
 	m.ID = s.id(key.Line)
 	return m
 }

@@ -13,7 +13,10 @@ import (
 	"github.com/council-action/council-action/scorecard"
 )
 
-const maxFiles = 50_000
+const (
+	maxFiles   = 50_000
+	skipAuthor = "author"
+)
 
 // Plan says what will become of each changed file.
 type Plan struct {
@@ -22,12 +25,19 @@ type Plan struct {
 	// Loaded are the files that were read. Those that are skipped are still searched for credentials.
 	Loaded []*change.File
 
+	Options
 	settings policy.Settings
 	personas []*policy.Persona
 }
 
+// Options are what the event says of a plan.
+type Options struct {
+	// SkipAuthor says that the policy wants no model to review this author's changes.
+	SkipAuthor bool
+}
+
 // New reads the changed files, and decides who reviews each.
-func New(ctx context.Context, c *change.Change, in policy.InForce) (*Plan, error) {
+func New(ctx context.Context, c *change.Change, in policy.InForce, opt Options) (*Plan, error) {
 	files, err := inScope(c, in.Settings)
 	if err != nil {
 		return nil, err
@@ -36,7 +46,7 @@ func New(ctx context.Context, c *change.Change, in policy.InForce) (*Plan, error
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{settings: in.Settings, personas: r.personas}
+	p := &Plan{Options: opt, settings: in.Settings, personas: r.personas}
 	for _, f := range files {
 		if f.Moved() && r.comesIntoView(f) {
 			f.TreatAsNew()
@@ -49,7 +59,11 @@ func New(ctx context.Context, c *change.Change, in policy.InForce) (*Plan, error
 		return nil, err
 	}
 	for _, f := range files {
-		p.Fates = append(p.Fates, r.fate(f))
+		fate := r.fate(f)
+		if opt.SkipAuthor && fate.Listed.Status != scorecard.FileSkipped {
+			fate = skipped(f, skipAuthor)
+		}
+		p.Fates = append(p.Fates, fate)
 	}
 	return p, nil
 }

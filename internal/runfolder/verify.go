@@ -67,6 +67,11 @@ func replayVerdict(saved *scorecard.Report) error {
 	// The Chair adds these gaps again.
 	gaps := slices.DeleteFunc(slices.Clone(saved.Gaps), func(g scorecard.Gap) bool { return g.Class == scorecard.UnverifiedFinding })
 	replayed := scorecard.Chair(saved.Scorecards, gaps, saved.Gate)
+	for i := range min(len(replayed.Findings), len(saved.Findings)) {
+		if saved.Findings[i].Claims == nil {
+			replayed.Findings[i].Claims = nil // the first release only joined them
+		}
+	}
 	switch {
 	case replayed.Verdict != saved.Verdict:
 		return fmt.Errorf("the verdict is %s, and its scorecards and gaps give %s", saved.Verdict, replayed.Verdict)

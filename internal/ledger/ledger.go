@@ -1,0 +1,106 @@
+// Package ledger owns what a pull request's runs tell each other: its format and
+// seal, the credit for files that were reviewed, and the carrying of findings. It does no I/O.
+package ledger
+
+import (
+	"slices"
+
+	"github.com/council-action/council-action/scorecard"
+)
+
+// Ledger is a pull request's findings, and which version of each file was reviewed. Its JSON is the stored format.
+type Ledger struct {
+	// Head is the commit that its paths and lines are of.
+	Head string `json:"head,omitempty"`
+	// Job is the last run of the pull request's own job, which a command can run again.
+	Job      Job       `json:"job,omitzero"`
+	Credit   Credit    `json:"credit,omitempty"`
+	Findings []Finding `json:"findings,omitempty"`
+	// Limits holds the worst severity that each waiver in a comment covers.
+	Limits map[string]scorecard.Severity `json:"limits,omitempty"`
+	// Overflow says that a finding which fails the gate did not fit.
+	Overflow bool `json:"overflow,omitempty"`
+}
+
+// Job is a workflow run.
+type Job struct {
+	Run  int64  `json:"run"`
+	Head string `json:"head"`
+}
+
+// Finding is one persona's finding, with what a later run needs to follow it. Waivers are not applied to it.
+type Finding struct {
+	scorecard.Checked
+	// Own says that it needs no model.
+	Own bool `json:"own,omitempty"`
+	// Quote is the code to look for, if that is not just Evidence.
+	Quote string `json:"quote,omitempty"`
+	// From lists the files whose review reported it, if its own is not among them.
+	From []string `json:"from,omitempty"`
+	// CheckedAt is the last commit at which a model said that it holds.
+	CheckedAt string `json:"checked_at,omitempty"`
+	// Judged says that a second opinion or a recheck has been answered.
+	Judged bool `json:"judged,omitempty"`
+	// Gone says that its quote is no longer there, and no recheck has settled what that means.
+	Gone bool `json:"gone,omitempty"`
+	// Anywhere says that an opinion put it on lines outside the change, where it still counts.
+	Anywhere bool `json:"anywhere,omitempty"`
+	// Fix is the code that fixed it while its quote stayed.
+	Fix *Fix `json:"fix,omitempty"`
+
+	// Line is the id that a new finding on its lines would get now.
+	Line string `json:"-"`
+	// Origin tells the runs of shards apart. Findings share a second opinion only within one.
+	Origin string `json:"-"`
+	// carried says that it came from an earlier run, and reopened that it was fixed there.
+	carried, reopened bool
+}
+
+// Carried reports whether the finding came from an earlier run.
+func (f Finding) Carried() bool { return f.carried }
+
+// Needle is the code whose presence keeps the finding alive.
+func (f Finding) Needle() string {
+	if f.Quote != "" {
+		return f.Quote
+	}
+	return f.Evidence
+}
+
+// Persona returns who reported it.
+func (f Finding) Persona() string { return f.Personas[0] }
+
+// alive reports whether the finding is carried for its own sake, and not just with its file's credit.
+func (f Finding) alive() bool { return f.Status == scorecard.Open || f.Gone }
+
+func (f Finding) stops(gate scorecard.Gate) bool { return f.alive() && gate.Stops(f.Severity) }
+
+// sources returns the files whose review reported it.
+func (f Finding) sources() []string {
+	if len(f.From) > 0 {
+		return f.From
+	}
+	return []string{f.Path}
+}
+
+// Summary is what a command in a comment needs to know.
+type Summary struct {
+	// Run and Head are the workflow run and the commit that last recorded the ledger. Run is 0 if none did.
+	Run  int64
+	Head string
+	IDs  []string
+}
+
+// Peek reads a ledger without checking its seal. One that cannot be read is empty.
+func Peek(text string) Summary {
+	l, _, _ := decode(text)
+	s := Summary{Run: l.Job.Run, Head: l.Job.Head}
+	for _, f := range l.Findings {
+		if s.IDs = append(s.IDs, f.ID); f.FormerID != "" {
+			s.IDs = append(s.IDs, f.FormerID)
+		}
+	}
+	slices.Sort(s.IDs)
+	s.IDs = slices.Compact(s.IDs)
+	return s
+}
