@@ -142,9 +142,12 @@ runs:
         path: ${{ steps.binary.outputs.folder }}
         key: ${{ steps.binary.outputs.build-key }}
 
+    # Neither collecting shards nor answering a comment calls a model.
     - name: Get Codex
       id: codex
-      if: inputs.collect == ''
+      if: >-
+        inputs.collect == '' &&
+        (inputs.pull-request != '' || (github.event_name != 'issue_comment' && github.event_name != 'pull_request_review_comment'))
       shell: bash
       env:
         ACTION_PATH: ${{ github.action_path }}
@@ -153,7 +156,7 @@ runs:
 
     - name: Find the responses to reuse
       id: reuse
-      if: inputs.collect == ''
+      if: steps.codex.outcome == 'success'
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:

@@ -103,7 +103,9 @@ func TestRecipesUseOnlyRealInputs(t *testing.T) {
 		rig.Must(t, yaml.Unmarshal([]byte(text), &workflow))
 		for _, job := range workflow.Jobs {
 			ours := job.Steps[slices.IndexFunc(job.Steps, func(s step) bool { return strings.HasPrefix(s.Uses, "council-action/") })]
-			holds(t, " "+strings.Join(keys(readAction(t).Inputs), " ")+" ", strings.Split(" "+strings.Join(keys(ours.With), " , ")+" ", ",")...)
+			for name := range ours.With {
+				holds(t, " "+strings.Join(keys(readAction(t).Inputs), " ")+" ", " "+name+" ")
+			}
 		}
 	}
 }

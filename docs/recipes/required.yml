@@ -26,5 +26,6 @@ jobs:
       - uses: council-action/council-action@main
         with:
           openai-api-key: ${{ secrets.OPENAI_API_KEY }}
-          # In an outage, set the repository variable COUNCIL_OUTAGE to true. Blockers still block.
+          # In an outage, set the repository variable COUNCIL_OUTAGE to true. What no model saw then passes:
+          # only blockers that were already found, or that need no model, still block.
           fail-on-gap: ${{ vars.COUNCIL_OUTAGE != 'true' }}
