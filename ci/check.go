@@ -15,37 +15,45 @@ const annotationsPerRequest = 50
 // checkRun is one check run of ours.
 type checkRun struct {
 	*Client
-	name string
-	id   int64
+	name, head, detailsURL string
+	// externalID finds the run again if the answer to its creation is lost. It is empty until the first attempt.
+	externalID string
+	id         int64
 	// annotations counts those that GitHub holds. They can only be added to.
 	annotations int
 }
 
-func (c *Client) createCheck(ctx context.Context, name, head, detailsURL string) (*checkRun, error) {
-	run, externalID := &checkRun{Client: c, name: name}, rand.Text()
-	options := github.CreateCheckRunOptions{Name: name, HeadSHA: head, ExternalID: &externalID, Status: new("in_progress")}
-	if detailsURL != "" {
-		options.DetailsURL = &detailsURL
-	}
-	err := writeOnce(ctx, func() error {
-		created, _, err := c.api.Checks.CreateCheckRun(ctx, c.owner, c.repo, options)
-		run.id = created.GetID()
+// create may be called again after an error, and makes no second run.
+func (r *checkRun) create(ctx context.Context) error {
+	if r.externalID == "" {
+		r.externalID = rand.Text()
+	} else if found, err := r.find(ctx); found || err != nil {
 		return err
-	}, func() (bool, error) {
-		list, _, err := c.api.Checks.ListCheckRunsForRef(ctx, c.owner, c.repo, head, &github.ListCheckRunsOptions{
-			CheckName: &name, Filter: new("all"), ListOptions: github.ListOptions{PerPage: 100},
-		})
-		if err != nil {
-			return false, err
-		}
-		for _, found := range list.CheckRuns {
-			if found.GetExternalID() == externalID {
-				run.id = found.GetID()
-			}
-		}
-		return run.id != 0, nil
+	}
+	options := github.CreateCheckRunOptions{Name: r.name, HeadSHA: r.head, ExternalID: &r.externalID, Status: new("in_progress")}
+	if r.detailsURL != "" {
+		options.DetailsURL = &r.detailsURL
+	}
+	return r.patience.writeOnce(ctx, func() error {
+		created, _, err := r.api.Checks.CreateCheckRun(ctx, r.owner, r.repo, options)
+		r.id = created.GetID()
+		return err
+	}, func() (bool, error) { return r.find(ctx) })
+}
+
+func (r *checkRun) find(ctx context.Context) (bool, error) {
+	runs, _, err := r.api.Checks.ListCheckRunsForRef(ctx, r.owner, r.repo, r.head, &github.ListCheckRunsOptions{
+		CheckName: &r.name, Filter: new("all"), ListOptions: github.ListOptions{PerPage: 100},
 	})
-	return run, err
+	if err != nil {
+		return false, err
+	}
+	for _, found := range runs.CheckRuns {
+		if found.GetExternalID() == r.externalID {
+			r.id = found.GetID()
+		}
+	}
+	return r.id != 0, nil
 }
 
 // update adds annotations, and completes the run if conclusion is not empty.
@@ -59,12 +67,12 @@ func (r *checkRun) update(ctx context.Context, conclusion, title, summary string
 			Path: &a.Path, StartLine: &a.StartLine, EndLine: &a.EndLine, AnnotationLevel: new(string(a.Level)), Title: &a.Title, Message: &a.Message,
 		})
 	}
-	err := writeOnce(ctx, func() error {
+	err := r.patience.writeOnce(ctx, func() error {
 		_, _, err := r.api.Checks.UpdateCheckRun(ctx, r.owner, r.repo, r.id, options)
 		return err
 	}, func() (bool, error) {
 		if len(annotations) == 0 {
-			return repeatable()
+			return false, nil // it does no harm to make it twice
 		}
 		now, _, err := r.api.Checks.GetCheckRun(ctx, r.owner, r.repo, r.id)
 		return now.GetOutput().GetAnnotationsCount() >= r.annotations+len(annotations), err

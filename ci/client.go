@@ -1,11 +1,14 @@
 package ci
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"github.com/google/go-github/v60/github"
 	"golang.org/x/oauth2"
@@ -19,15 +22,18 @@ type Client struct {
 	api         *github.Client
 	owner, repo string
 	graphQL     string
+	patience    *patience
+	viewer      *atomic.Pointer[string]
 }
 
 // Client returns a client for the workflow's repository, at the API that the runner names.
 func (r *Runner) Client(token string) (*Client, error) {
-	var rt http.RoundTripper = newTransport()
+	shared := &patience{}
+	var rt http.RoundTripper = &transport{patience: shared, hasToken: token != ""}
 	if token != "" {
 		rt = &oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token}), Base: rt}
 	}
-	c := &Client{api: github.NewClient(&http.Client{Transport: rt}), graphQL: r.getenv("GITHUB_GRAPHQL_URL")}
+	c := &Client{api: github.NewClient(&http.Client{Transport: rt}), graphQL: r.getenv("GITHUB_GRAPHQL_URL"), patience: shared, viewer: new(atomic.Pointer[string])}
 	c.owner, c.repo, _ = strings.Cut(r.getenv("GITHUB_REPOSITORY"), "/")
 	// WithEnterpriseURLs would guess at a path that the runner already gives.
 	base, err := url.Parse(strings.TrimRight(r.getenv("GITHUB_API_URL"), "/") + "/")
@@ -38,34 +44,45 @@ func (r *Runner) Client(token string) (*Client, error) {
 	return c, nil
 }
 
-// get decodes into a type of ours, for the answers that hold a repository.
-func get[T any](ctx context.Context, c *Client, path string) (T, error) {
-	var into T
-	req, err := c.api.NewRequest(http.MethodGet, "repos/"+c.owner+"/"+c.repo+"/"+path, nil)
-	if err == nil {
-		_, err = c.api.Do(ctx, req, &into)
+// path returns the API path of something in the repository.
+func (c *Client) path(format string, args ...any) string {
+	return "repos/" + c.owner + "/" + c.repo + "/" + fmt.Sprintf(format, args...)
+}
+
+// call decodes the answer into a type of ours. go-github v60's own fail on some repositories, and lack some fields.
+func (c *Client) call(ctx context.Context, method, path string, body, into any) (*github.Response, error) {
+	req, err := c.api.NewRequest(method, path, body)
+	if err != nil {
+		return nil, err
 	}
+	return c.api.Do(ctx, req, into)
+}
+
+func get[T any](ctx context.Context, c *Client, path string) (into T, err error) {
+	_, err = c.call(ctx, http.MethodGet, path, nil, &into)
 	return into, err
 }
 
-// allPages calls list until no page is left.
-func allPages[T any](list func(github.ListOptions) ([]T, *github.Response, error)) (all []T, err error) {
-	for page := (github.ListOptions{PerPage: 100}); ; {
-		items, resp, err := list(page)
+// list gets every page.
+func list[T any](ctx context.Context, c *Client, path string) (all []T, err error) {
+	for page := 1; page != 0; {
+		var items []T
+		resp, err := c.call(ctx, http.MethodGet, fmt.Sprintf("%s?per_page=100&page=%d", path, page), nil, &items)
 		if err != nil {
 			return nil, err
 		}
-		if all, page.Page = append(all, items...), resp.NextPage; page.Page == 0 {
-			return all, nil
-		}
+		all, page = append(all, items...), resp.NextPage
 	}
+	return all, nil
 }
 
 // PullRequest returns a pull request as it is now.
 func (c *Client) PullRequest(ctx context.Context, number int) (*PullRequest, error) {
-	pull, err := get[pullJSON](ctx, c, fmt.Sprintf("pulls/%d", number))
-	if err != nil {
+	pull, err := get[pullJSON](ctx, c, c.path("pulls/%d", number))
+	if denied(err) {
 		return nil, fmt.Errorf("pull request %d cannot be read (check the number, and that the job has `pull-requests: read`): %w", number, err)
+	} else if err != nil {
+		return nil, fmt.Errorf("pull request %d cannot be read: %w", number, err)
 	}
 	return pull.pullRequest(), nil
 }
@@ -74,33 +91,37 @@ func (c *Client) PullRequest(ctx context.Context, number int) (*PullRequest, err
 func (c *Client) MergeBase(ctx context.Context, a, b string) (string, error) {
 	comparison, err := get[struct {
 		Commit struct{ SHA string } `json:"merge_base_commit"`
-	}](ctx, c, "compare/"+a+"..."+b+"?per_page=1")
+	}](ctx, c, c.path("compare/%s...%s?per_page=1", a, b))
 	if err == nil && comparison.Commit.SHA == "" {
 		err = fmt.Errorf("GitHub names no merge base of %s and %s", a, b)
 	}
 	return comparison.Commit.SHA, err
 }
 
-func (c *Client) comments(ctx context.Context, number int) ([]*github.IssueComment, error) {
-	return allPages(func(page github.ListOptions) ([]*github.IssueComment, *github.Response, error) {
-		return c.api.Issues.ListComments(ctx, c.owner, c.repo, number, &github.IssueListCommentsOptions{ListOptions: page})
-	})
-}
-
 // login returns the author of what this token writes. GET /user refuses an app's token, but GraphQL answers any.
-func (c *Client) login(ctx context.Context) string {
+// With an error, the login is a guess.
+func (c *Client) login(ctx context.Context) (string, error) {
+	if known := c.viewer.Load(); known != nil {
+		return *known, nil
+	}
 	if c.graphQL == "" {
-		return actionsBot
+		return actionsBot, nil
 	}
 	var answer struct {
-		Data struct{ Viewer struct{ Login string } }
+		Data   struct{ Viewer struct{ Login string } }
+		Errors []struct{ Message string }
 	}
-	req, err := c.api.NewRequest(http.MethodPost, c.graphQL, map[string]string{"query": "{viewer{login}}"})
-	if err == nil {
-		_, err = c.api.Do(ctx, req, &answer)
+	err := c.patience.retry(ctx, func() error {
+		_, err := c.call(ctx, http.MethodPost, c.graphQL, map[string]string{"query": "{viewer{login}}"}, &answer)
+		return err
+	})
+	login := cmp.Or(answer.Data.Viewer.Login, actionsBot)
+	if len(answer.Errors) > 0 && strings.Contains(answer.Errors[0].Message, "rate limit") { // it comes with status 200
+		err = errors.New(answer.Errors[0].Message)
 	}
-	if err != nil || answer.Data.Viewer.Login == "" {
-		return actionsBot
+	if err != nil && status(err) == 0 {
+		return login, fmt.Errorf("asking whose token this is: %w", err)
 	}
-	return answer.Data.Viewer.Login
+	c.viewer.Store(&login)
+	return login, nil
 }

@@ -1,83 +1,125 @@
 package ci
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
+	"errors"
 	"net/http"
-	"strings"
+	"sync"
+	"time"
 
 	"github.com/google/go-github/v60/github"
-	"golang.org/x/sync/errgroup"
+
+	"github.com/council-action/council-action/scorecard"
 )
 
-// markerStart opens every comment of ours.
-const markerStart = "<!-- council-action "
+// freshFor is how long after a reading of the comments a write may still rely on it.
+const freshFor = 3 * time.Second
 
-// thread is a pull request's conversation, as far as one review's name is concerned.
-type thread struct {
-	*Client
+// commentWriter rewrites the summary comment. Each attempt starts from a new reading
+// of the comments, so that it neither posts twice nor erases what another run has stored.
+type commentWriter struct {
+	*Publisher
+	// number is the pull request, or 0 for none. head is the commit that it must still be at, if that is known.
 	number int
-	// key stands for the review's name in markers.
-	key   string
-	login string
-	// head is the pull request's head now, and summaryID our comment or 0.
-	head      string
-	summaryID int64
+	head   string
+	// compose returns nil to leave the comment alone.
+	compose func(now *Discussion) *summaryComment
+
+	ahead     func() draft
+	aheadFrom time.Time
 }
 
-func (c *Client) readThread(ctx context.Context, number int, name string) (*thread, error) {
-	t := &thread{Client: c, number: number, key: fmt.Sprintf("%.6x", sha256.Sum256([]byte(name)))}
-	var comments []*github.IssueComment
-	var group errgroup.Group
-	group.Go(func() error { t.login = c.login(ctx); return nil })
-	group.Go(func() (err error) { comments, err = c.comments(ctx, number); return err })
-	group.Go(func() error {
-		pr, err := c.PullRequest(ctx, number)
-		if err == nil {
-			t.head = pr.Head
-		}
-		return err
-	})
-	err := group.Wait()
-	t.findSummary(comments)
-	return t, err
+// draft is a reading of the comments, and the summary that is to follow it.
+type draft struct {
+	now       *Discussion
+	next      *summaryComment
+	overtaken bool
+	err       error
 }
 
-// ours goes by the author too, because anyone can paste a marker.
-func (t *thread) ours(author *github.User) bool {
-	return author.GetLogin() == t.login || author.GetLogin() == t.login+"[bot]"
+// commentWriter is for a review of head. In the merge queue that is not the pull request's, which queued may name.
+func (p *Publisher) commentWriter(head string, queued *scorecard.PullRequest, compose func(*Discussion) *summaryComment) *commentWriter {
+	w := &commentWriter{Publisher: p, number: cmp.Or(p.target.Queued, p.target.PullRequest), compose: compose}
+	switch {
+	case p.target.Queued == 0:
+		w.head = head
+	case queued != nil:
+		w.head = queued.Head
+	case p.reviewed != nil:
+		w.head = p.reviewed.Head
+	}
+	return w
 }
 
-// marker is how later runs find the summary, so its form must never change.
-func (t *thread) marker() string { return markerStart + t.key + " -->" }
+func (w *commentWriter) read(ctx context.Context) (d draft) {
+	var reading sync.WaitGroup
+	reading.Go(func() { d.now = w.client.Discussion(ctx, w.number, w.target.Name) })
+	pr, err := w.client.PullRequest(ctx, w.number)
+	reading.Wait()
+	if d.err = cmp.Or(d.now.err, err); d.err != nil {
+		return d
+	}
+	if d.overtaken = w.head != "" && pr.Head != w.head; !d.overtaken {
+		d.next = w.compose(d.now)
+	}
+	return d
+}
 
-func (t *thread) findSummary(comments []*github.IssueComment) {
-	for _, comment := range comments {
-		if t.summaryID == 0 && t.ours(comment.GetUser()) && strings.HasPrefix(comment.GetBody(), t.marker()) {
-			t.summaryID = comment.GetID()
-		}
+// prepare makes the first draft during the check's last writes: late enough to notice a newer push, at no cost in time.
+func (w *commentWriter) prepare(ctx context.Context) {
+	if w.number != 0 && w.ahead == nil {
+		w.ahead, w.aheadFrom = sync.OnceValue(func() draft { return w.read(ctx) }), time.Now()
+		go w.ahead()
 	}
 }
 
-func (t *thread) putSummary(ctx context.Context, markdown string) error {
-	comment := &github.IssueComment{Body: new(t.marker() + "\n" + markdown)}
-	if t.summaryID != 0 {
-		err := writeOnce(ctx, func() error {
-			_, _, err := t.api.Issues.EditComment(ctx, t.owner, t.repo, t.summaryID, comment)
-			return err
-		}, repeatable)
-		if status(err) != http.StatusNotFound {
+// discard drops what prepare made.
+func (w *commentWriter) discard() { w.aheadFrom = time.Time{} }
+
+func (w *commentWriter) nextDraft(ctx context.Context) draft {
+	if ahead := w.ahead; ahead != nil {
+		w.ahead = nil
+		if d := ahead(); time.Since(w.aheadFrom) < freshFor {
+			return d
+		}
+	}
+	return w.read(ctx)
+}
+
+// write returns the comments as they were just before, or nil if the summary is not this run's.
+func (w *commentWriter) write(ctx context.Context) *Discussion {
+	if w.number == 0 {
+		return nil
+	}
+	var d draft
+	err := w.client.patience.retry(ctx, func() error {
+		if d = w.nextDraft(ctx); d.next == nil {
+			return nil // a reading that failed has had its retries
+		}
+		return d.now.putSummary(ctx, *d.next)
+	})
+	if d.overtaken {
+		w.runner.Print("The pull request has a newer commit, so its comments are left to that run.")
+	}
+	err = errors.Join(err, d.err)
+	if w.runner.warn("The summary comment was not written", "pull-requests: write", err); err != nil || d.next == nil {
+		return nil
+	}
+	return d.now
+}
+
+func (d *Discussion) putSummary(ctx context.Context, next summaryComment) error {
+	c, comment := d.client, &github.IssueComment{Body: new(next.body(d.marker()))}
+	if d.summaryID != 0 {
+		if next == d.summary {
+			return nil
+		}
+		_, _, err := c.api.Issues.EditComment(ctx, c.owner, c.repo, d.summaryID, comment)
+		if status(err) != http.StatusNotFound { // if it is, someone has just deleted it
 			return err
 		}
-		t.summaryID = 0 // someone has just deleted it
 	}
-	return writeOnce(ctx, func() error {
-		_, _, err := t.api.Issues.CreateComment(ctx, t.owner, t.repo, t.number, comment)
-		return err
-	}, func() (bool, error) {
-		comments, err := t.comments(ctx, t.number)
-		t.findSummary(comments)
-		return t.summaryID != 0, err
-	})
+	_, _, err := c.api.Issues.CreateComment(ctx, c.owner, c.repo, d.number, comment)
+	return err
 }

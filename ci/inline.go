@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -19,70 +18,78 @@ import (
 // maxInline also bounds the edits of one run, to stay clear of the secondary rate limit.
 const maxInline = 25
 
-// inlineForm is the start of our review comments. Later runs read it, so it must never change.
-var inlineForm = regexp.MustCompile(`^(` + markerStart + `(\w+) finding (\w+) by (\S*) -->\n)(✅ \*\*Fixed\*\*.*\n\n)?`)
+// inlineForm is the start of our review comments. Later runs read it, so it must go on matching those that were posted.
+var inlineForm = regexp.MustCompile(`^(` + markerStart + `(\w+) finding (\w+) by \S* -->\r?\n)(✅ \*\*Fixed\*\*.*\n\r?\n)?`)
 
-// posted is a review comment of ours.
-type posted struct {
-	id           int64
-	path         string
-	personas     []string
+// thread is a review comment of ours.
+type thread struct {
+	comment
+	key, finding string
 	marker, text string
 	fixed        bool
 }
 
-// postedInline returns our review comments by finding id.
-func (t *thread) postedInline(ctx context.Context) (map[string]posted, error) {
-	comments, err := allPages(func(page github.ListOptions) ([]*github.PullRequestComment, *github.Response, error) {
-		return t.api.PullRequests.ListComments(ctx, t.owner, t.repo, t.number, &github.PullRequestListCommentsOptions{ListOptions: page})
-	})
-	byFinding := map[string]posted{}
-	for _, c := range comments {
-		if m := inlineForm.FindStringSubmatch(c.GetBody()); m != nil && m[2] == t.key && t.ours(c.GetUser()) {
-			byFinding[m[3]] = posted{c.GetID(), c.GetPath(), strings.Split(m[4], ","), m[1], c.GetBody()[len(m[0]):], m[5] != ""}
+// threads returns our review comments, whichever name they were posted under.
+func (d *Discussion) threads() (all []thread) {
+	for _, c := range d.reviewComments {
+		if m := inlineForm.FindStringSubmatch(c.Body); m != nil && d.ours(c) {
+			all = append(all, thread{comment: c, key: m[2], finding: m[3], marker: m[1], text: c.Body[len(m[0]):], fixed: m[4] != ""})
 		}
 	}
-	return byFinding, err
+	return all
 }
 
-func (t *thread) putInline(ctx context.Context, r *scorecard.Report, name string) error {
-	before, err := t.postedInline(ctx)
-	if err != nil {
-		return err
+func (t thread) isAbout(f scorecard.Checked) bool {
+	return t.finding == f.ID || t.finding == f.FormerID
+}
+
+func (d *Discussion) ownThreads() []thread {
+	return slices.DeleteFunc(d.threads(), func(t thread) bool { return t.key != d.key })
+}
+
+func hasThread(threads []thread, f scorecard.Checked) bool {
+	return slices.ContainsFunc(threads, func(t thread) bool { return t.isAbout(f) })
+}
+
+func (d *Discussion) putInline(ctx context.Context, r *scorecard.Report, name string) error {
+	if d.reviewErr != nil {
+		return d.reviewErr
 	}
+	before := d.ownThreads()
 	// The cap comes before the comparison, or every re-run would post 25 more.
 	worst := slices.DeleteFunc(r.Open(), func(f scorecard.Checked) bool { return !f.InDiff })
-	fresh := slices.DeleteFunc(worst[:min(len(worst), maxInline)], func(f scorecard.Checked) bool { return before[f.ID].id != 0 })
-	return errors.Join(t.postReview(ctx, r, name, fresh), t.markFixed(ctx, r, before))
+	fresh := slices.DeleteFunc(worst[:min(len(worst), maxInline)], func(f scorecard.Checked) bool { return hasThread(before, f) })
+	return errors.Join(d.postReview(ctx, r, name, fresh), d.markFixed(ctx, r, before))
 }
 
-func (t *thread) draft(r *scorecard.Report, f scorecard.Checked) *github.DraftReviewComment {
-	marker := markerStart + fmt.Sprintf("%s finding %s by %s -->\n", t.key, f.ID, strings.Join(f.Personas, ","))
-	d := &github.DraftReviewComment{Path: &f.Path, Body: new(marker + annotate.Inline(r, f)), Side: new("RIGHT"), Line: &f.EndLine}
+func (d *Discussion) draft(r *scorecard.Report, f scorecard.Checked) *github.DraftReviewComment {
+	marker := markerStart + fmt.Sprintf("%s finding %s by %s -->\n", d.key, f.ID, strings.Join(f.Personas, ","))
+	c := &github.DraftReviewComment{Path: &f.Path, Body: new(marker + annotate.Inline(r, f)), Side: new("RIGHT"), Line: &f.EndLine}
 	if f.StartLine < f.EndLine {
-		d.StartSide, d.StartLine = d.Side, &f.StartLine
+		c.StartSide, c.StartLine = c.Side, &f.StartLine
 	}
-	return d
+	return c
 }
 
-func (t *thread) postReview(ctx context.Context, r *scorecard.Report, name string, findings []scorecard.Checked) error {
+func (d *Discussion) postReview(ctx context.Context, r *scorecard.Report, name string, findings []scorecard.Checked) error {
 	if len(findings) == 0 {
 		return nil
 	}
 	stored := func(f scorecard.Checked) func() (bool, error) {
 		return func() (bool, error) {
-			now, err := t.postedInline(ctx)
-			return now[f.ID].id != 0, err
+			var err error
+			d.reviewComments, err = d.client.reviewComments(ctx, d.number)
+			return hasThread(d.ownThreads(), f), err
 		}
 	}
 	review := &github.PullRequestReviewRequest{
 		CommitID: &r.Head, Event: new("COMMENT"), Body: new(annotate.Note(name, "New findings are below. The summary comment has the verdict.")),
 	}
 	for _, f := range findings {
-		review.Comments = append(review.Comments, t.draft(r, f))
+		review.Comments = append(review.Comments, d.draft(r, f))
 	}
-	err := writeOnce(ctx, func() error {
-		_, _, err := t.api.PullRequests.CreateReview(ctx, t.owner, t.repo, t.number, review)
+	err := d.client.patience.writeOnce(ctx, func() error {
+		_, _, err := d.client.api.PullRequests.CreateReview(ctx, d.client.owner, d.client.repo, d.number, review)
 		return err
 	}, stored(findings[0]))
 	if status(err) != http.StatusUnprocessableEntity {
@@ -90,10 +97,10 @@ func (t *thread) postReview(ctx context.Context, r *scorecard.Report, name strin
 	}
 
 	// One bad comment rejects the whole review, and GitHub does not say which. That one stays in the summary.
-	for i, d := range review.Comments {
-		err := writeOnce(ctx, func() error {
-			_, _, err := t.api.PullRequests.CreateComment(ctx, t.owner, t.repo, t.number, &github.PullRequestComment{
-				CommitID: &r.Head, Path: d.Path, Body: d.Body, Side: d.Side, Line: d.Line, StartSide: d.StartSide, StartLine: d.StartLine,
+	for i, c := range review.Comments {
+		err := d.client.patience.writeOnce(ctx, func() error {
+			_, _, err := d.client.api.PullRequests.CreateComment(ctx, d.client.owner, d.client.repo, d.number, &github.PullRequestComment{
+				CommitID: &r.Head, Path: c.Path, Body: c.Body, Side: c.Side, Line: c.Line, StartSide: c.StartSide, StartLine: c.StartLine,
 			})
 			return err
 		}, stored(findings[i]))
@@ -106,38 +113,31 @@ func (t *thread) postReview(ctx context.Context, r *scorecard.Report, name strin
 
 // markFixed edits our own comments, since resolving a thread would need contents: write.
 // It takes the mark off again if a finding comes back.
-func (t *thread) markFixed(ctx context.Context, r *scorecard.Report, before map[string]posted) error {
+func (d *Discussion) markFixed(ctx context.Context, r *scorecard.Report, threads []thread) error {
 	edits := 0
-	for _, id := range slices.Sorted(maps.Keys(before)) {
-		c, body := before[id], ""
-		i := slices.IndexFunc(r.Findings, func(f scorecard.Checked) bool { return f.ID == id })
-		switch {
+	for _, t := range threads {
+		is := func(status scorecard.Status) bool {
+			return slices.ContainsFunc(r.Findings, func(f scorecard.Checked) bool { return f.Status == status && t.isAbout(f) })
+		}
+		var body string
+		switch present := is(scorecard.Open) || is(scorecard.Waived); {
 		case edits == maxInline:
 			return nil
-		case i < 0 && !c.fixed && reviewedAgain(r, c):
-			body = fmt.Sprintf("%s✅ **Fixed**: a review of %.7s no longer finds this.\n\n%s", c.marker, r.Head, c.text)
-		case i >= 0 && c.fixed && r.Findings[i].Status == scorecard.Open:
-			body = c.marker + c.text
+		case t.fixed && present:
+			body = t.marker + t.text
+		case !t.fixed && !present && is(scorecard.Fixed):
+			body = fmt.Sprintf("%s✅ **Fixed** as of %.7s.\n\n%s", t.marker, r.Head, t.text)
 		default:
 			continue
 		}
 		edits++
-		if err := writeOnce(ctx, func() error {
-			_, _, err := t.api.PullRequests.EditComment(ctx, t.owner, t.repo, c.id, &github.PullRequestComment{Body: &body})
+		err := d.client.patience.retry(ctx, func() error {
+			_, _, err := d.client.api.PullRequests.EditComment(ctx, d.client.owner, d.client.repo, t.ID, &github.PullRequestComment{Body: &body})
 			return err
-		}, repeatable); err != nil {
+		})
+		if err != nil && status(err) != http.StatusNotFound { // someone may have just deleted it
 			return err
 		}
 	}
 	return nil
-}
-
-func reviewedAgain(r *scorecard.Report, c posted) bool {
-	for _, persona := range c.personas {
-		if !slices.ContainsFunc(r.Scorecards, func(card scorecard.Scorecard) bool { return card.Persona == persona }) {
-			return false
-		}
-	}
-	return slices.Contains(r.Files, scorecard.File{Path: c.path, Status: scorecard.FileReviewed}) &&
-		!slices.ContainsFunc(r.Gaps, func(g scorecard.Gap) bool { return !g.Recovered && slices.Contains(g.Files, c.path) })
 }

@@ -32,6 +32,8 @@ type Target struct {
 	// PullRequest gets the summary comment, unless it is 0.
 	PullRequest int
 	Inline      bool
+	// Queued is the pull request that a merge group is for. Its comment tells of the group's failure.
+	Queued int
 }
 
 // Publisher publishes one review, with one write to GitHub at a time. What
@@ -41,28 +43,35 @@ type Publisher struct {
 	client  *Client
 	target  Target
 	page    annotate.Page
-	started func() (*checkRun, error)
+	check   *checkRun
+	started func() error
+	// reviewed is the pull request as the review saw it, and earlier its comments then. Either may be nil.
+	reviewed *PullRequest
+	earlier  *Discussion
 }
 
-// Start shows the check as running, without waiting for GitHub. Publish or Fail must follow.
+// Start shows the check as running, without waiting for GitHub. Publish, PublishWithLedger or Fail must follow.
 func (r *Runner) Start(ctx context.Context, client *Client, target Target) *Publisher {
 	p := &Publisher{runner: r, client: client, target: target, page: r.Page(target.Name)}
-	p.started = sync.OnceValues(func() (*checkRun, error) {
+	p.check = &checkRun{Client: client, name: target.Name, head: target.Head, detailsURL: p.page.RunURL}
+	p.started = sync.OnceValue(func() error {
 		ctx, stop := withGrace(ctx)
 		defer stop()
-		return client.createCheck(ctx, target.Name, target.Head, p.page.RunURL)
+		return p.check.create(ctx)
 	})
-	go p.started() //nolint:errcheck // check asks again
+	go p.started() //nolint:errcheck // awaitCheck asks again
 	return p
 }
 
-// check tries again if the check could not be started, since an outage may be over by the end of a review.
-func (p *Publisher) check(ctx context.Context) (*checkRun, error) {
-	check, err := p.started()
-	if code := status(err); err != nil && (code == 0 || code >= http.StatusTooManyRequests) {
-		return p.client.createCheck(ctx, p.target.Name, p.target.Head, p.page.RunURL)
+// Since tells the publisher what the review saw when it began, so that it can tell what has changed by its end.
+func (p *Publisher) Since(pr *PullRequest, d *Discussion) { p.reviewed, p.earlier = pr, d }
+
+// awaitCheck tries again if the check could not be started, since an outage may be over by the end of a review.
+func (p *Publisher) awaitCheck(ctx context.Context) error {
+	if err := p.started(); !temporary(err) {
+		return err
 	}
-	return check, err
+	return p.check.create(ctx)
 }
 
 // Page returns the links of this workflow run.
@@ -84,73 +93,98 @@ func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // Publish writes the step summary, the check and the comments. If ctx has ended
 // or ends on the way, it completes the check as cancelled and leaves the comments alone.
+// The summary comment keeps its ledger.
 func (p *Publisher) Publish(ctx context.Context, r *scorecard.Report) {
+	p.PublishWithLedger(ctx, r, keepLedger)
+}
+
+// PublishWithLedger is Publish, but stores the ledger that update returns: one line of base64url and
+// dots, of at most 32,000 bytes. A cancelled run stores it too, under the text that the comment had.
+//
+// update is given what the comments hold just before the write, and is called again if the write is
+// repeated. It is not called if they cannot be read, or if the pull request has a newer commit.
+func (p *Publisher) PublishWithLedger(ctx context.Context, r *scorecard.Report, update func(now Stored) string) {
+	later, stop := withGrace(ctx)
+	defer stop()
+
 	// Rendering happens while the first annotations are on their way.
 	summary := sync.OnceValue(func() string { return annotate.Markdown(r, p.page, summaryBytes) })
 	var rendering sync.WaitGroup
 	rendering.Go(func() {
-		p.warn("The step summary was not written", "", p.runner.summary(annotate.Markdown(r, p.page, stepSummaryBytes)))
+		p.runner.warn("The step summary was not written", "", p.runner.summary(annotate.Markdown(r, p.page, stepSummaryBytes)))
 		for _, a := range annotate.GapAnnotations(r) {
 			p.runner.annotate(a)
 		}
 		summary()
 	})
 
-	// The thread is read during the check's last write: late enough to notice a newer push, at no cost in time.
-	thread := sync.OnceValues(func() (*thread, error) { return p.client.readThread(ctx, p.target.PullRequest, p.target.Name) })
-	readAhead := func() {
-		if p.target.PullRequest != 0 {
-			go thread() //nolint:errcheck // asked again below
+	comment := p.commentWriter(r.Head, r.PullRequest, func(now *Discussion) *summaryComment {
+		if ctx.Err() != nil {
+			return p.cancelledComment(now, update(now.storedSince(p.earlier)))
 		}
-	}
-	err := p.completeCheck(ctx, r, summary, readAhead)
+		if p.target.Queued != 0 && r.Passed() && !now.summary.queueFailed {
+			return nil
+		}
+		next := &summaryComment{ledger: update(now.storedSince(p.earlier)), queueFailed: p.target.Queued != 0 && !r.Passed(), text: summary()}
+		if len(next.text) > next.room() {
+			next.text = annotate.Markdown(r, p.page, next.room())
+		}
+		return next
+	})
+	err := p.completeCheck(ctx, later, r, summary, func() { comment.prepare(later) })
 	if rendering.Wait(); err != nil {
-		p.warn("The check run was not fully written, so annotations are in the log", "checks: write", err)
+		p.runner.warn("The check run was not fully written, so annotations are in the log", "checks: write", err)
 		p.logAnnotations(annotate.Annotations(r))
 	}
-	if p.target.PullRequest == 0 || ctx.Err() != nil {
-		return
+	if ctx.Err() != nil {
+		comment.discard()
 	}
-
-	t, err := thread()
-	if err == nil && t.head != r.Head {
-		p.runner.Print("The pull request has a newer commit, so its comments are left to that run.")
-		return
-	}
-	if err == nil {
-		err = t.putSummary(ctx, summary())
-	}
-	p.warn("The summary comment was not written", "pull-requests: write", err)
-	if err == nil && p.target.Inline {
-		p.warn("Inline comments were not written", "pull-requests: write", t.putInline(ctx, r, p.target.Name))
+	if now := comment.write(later); now != nil && p.target.Inline && p.target.Queued == 0 && ctx.Err() == nil {
+		p.runner.warn("Inline comments were not written", "pull-requests: write", now.putInline(ctx, r, p.target.Name))
 	}
 }
 
-func (p *Publisher) completeCheck(ctx context.Context, r *scorecard.Report, summary func() string, beforeLast func()) error {
-	later, stop := withGrace(ctx)
-	defer stop()
-	check, err := p.check(later)
-	if err != nil {
+// cancelledComment changes nothing but the ledger.
+func (p *Publisher) cancelledComment(now *Discussion, ledger string) *summaryComment {
+	if ledger == now.Ledger {
+		return nil
+	}
+	next := now.summary
+	if next.ledger = ledger; now.summaryID == 0 {
+		next.text = annotate.Note(fmt.Sprintf("%s was cancelled", p.target.Name), "It gave no verdict. What it had found is kept for the next run.")
+	}
+	return &next
+}
+
+// completeCheck calls nearEnd when at most two writes are left. later outlasts ctx.
+func (p *Publisher) completeCheck(ctx, later context.Context, r *scorecard.Report, summary func() string, nearEnd func()) error {
+	if err := p.awaitCheck(later); err != nil {
 		return err
 	}
 	title, annotations := annotate.Title(r), annotate.Annotations(r)
-	var lost error
+	var lost, err error
 	for len(annotations) > annotationsPerRequest && ctx.Err() == nil && (lost == nil || status(lost) == http.StatusUnprocessableEntity) {
-		if err := check.update(ctx, "", title, title, annotations[:annotationsPerRequest]); err != nil {
+		if len(annotations) <= 2*annotationsPerRequest {
+			nearEnd()
+		}
+		if err := p.check.update(ctx, "", title, title, annotations[:annotationsPerRequest]); err != nil {
 			lost = err
 		}
 		annotations = annotations[annotationsPerRequest:]
 	}
+	if errors.Is(lost, errExpired) {
+		return lost
+	}
 	annotations = annotations[:min(len(annotations), annotationsPerRequest)]
 
-	beforeLast()
 	if ctx.Err() == nil {
-		if err = check.update(ctx, conclusion(r), title, summary(), annotations); err != nil && len(annotations) > 0 {
-			lost, err = err, check.update(ctx, conclusion(r), title, summary(), nil) // the verdict matters more than its annotations
+		nearEnd()
+		if err = p.check.update(ctx, conclusion(r), title, summary(), annotations); err != nil && len(annotations) > 0 && !errors.Is(err, errExpired) {
+			lost, err = err, p.check.update(ctx, conclusion(r), title, summary(), nil) // the verdict matters more than its annotations
 		}
 	}
 	if ctx.Err() != nil {
-		return check.update(later, "cancelled", "Cancelled", summary(), nil)
+		return p.check.update(later, "cancelled", "Cancelled", summary(), nil)
 	}
 	return errors.Join(lost, err)
 }
@@ -166,7 +200,7 @@ func conclusion(r *scorecard.Report) string {
 	}
 }
 
-// Fail completes the check with the reason why there is no report.
+// Fail completes the check with the reason why there is no report. The summary comment keeps its ledger.
 func (p *Publisher) Fail(ctx context.Context, cause error) {
 	later, stop := withGrace(ctx)
 	defer stop()
@@ -174,20 +208,26 @@ func (p *Publisher) Fail(ctx context.Context, cause error) {
 	if ctx.Err() != nil {
 		conclusion, title = "cancelled", "Cancelled"
 	}
-	check, err := p.check(later)
+	err := p.awaitCheck(later)
 	if err == nil {
-		err = check.update(later, conclusion, title, annotate.Note(title, cause.Error()), nil)
+		err = p.check.update(later, conclusion, title, annotate.Note(title, cause.Error()), nil)
 	}
-	p.warn("The check run was not written", "checks: write", err)
+	p.runner.warn("The check run was not written", "checks: write", err)
 
-	if p.target.PullRequest == 0 || ctx.Err() != nil {
+	if ctx.Err() != nil {
 		return
 	}
-	// An earlier commit's "Passed" must not stay the last word.
-	if t, err := p.client.readThread(ctx, p.target.PullRequest, p.target.Name); err == nil && t.summaryID != 0 && t.head == p.target.Head {
-		note := annotate.Note(fmt.Sprintf("❌ %s could not review %.7s", p.target.Name, t.head), cause.Error())
-		p.warn("The summary comment was not written", "pull-requests: write", t.putSummary(ctx, note))
+	queued, heading := p.target.Queued != 0, fmt.Sprintf("❌ %s could not review %.7s", p.target.Name, p.target.Head)
+	if queued {
+		heading += " in the merge queue"
 	}
+	p.commentWriter(p.target.Head, nil, func(now *Discussion) *summaryComment {
+		// An earlier commit's "Passed" must not stay the last word, and the queue's check does not show on the pull request.
+		if now.summaryID == 0 && !queued {
+			return nil
+		}
+		return &summaryComment{ledger: now.Ledger, queueFailed: queued, text: annotate.Note(heading, cause.Error())}
+	}).write(later)
 }
 
 // Error puts the reason why there is no report in the log and the step summary.
@@ -205,14 +245,18 @@ func (p *Publisher) logAnnotations(annotations []annotate.Annotation) {
 	}
 }
 
-func (p *Publisher) warn(what, permission string, err error) {
+// warn names the permission if its lack is the cause.
+func (r *Runner) warn(what, permission string, err error) {
 	if err == nil {
 		return
 	}
 	cause := err.Error()
-	if code := status(err); code == http.StatusForbidden || code == http.StatusUnauthorized {
+	switch status(err) {
+	case http.StatusForbidden:
 		cause = fmt.Sprintf("the token lacks `%s`. Add it to the job's `permissions`; a fork's token can never have it. (%v)", permission, err)
+	case http.StatusUnauthorized:
+		cause = fmt.Sprintf("`github-token` is missing or not valid. It needs `%s`. (%v)", permission, err)
 	}
-	p.runner.annotate(annotate.Annotation{Level: annotate.Warning, Title: what, Message: cause})
-	_ = p.runner.summary(annotate.Note(what, cause)) // the log has it
+	r.annotate(annotate.Annotation{Level: annotate.Warning, Title: what, Message: cause})
+	_ = r.summary(annotate.Note(what, cause)) // the log has it
 }

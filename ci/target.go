@@ -36,6 +36,8 @@ func (e Event) Target(s Scope) Target {
 	t := Target{Name: s.Name, Head: e.Head}
 	if e.PullRequest != nil {
 		t.PullRequest = e.PullRequest.Number
+	} else {
+		t.Queued = e.Queued
 	}
 	if !e.Whole(s) {
 		t.Name += scanSuffix

@@ -2,74 +2,77 @@ package ci
 
 import (
 	"bytes"
-	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/go-github/v60/github"
-	"github.com/hashicorp/go-retryablehttp"
 )
 
-const (
-	retries        = 3
-	firstBackoff   = 300 * time.Millisecond
-	requestTimeout = 30 * time.Second
-	// longestWait is how long a rate limit may hold up the job. The hourly limit can be far longer.
-	longestWait = 3 * time.Minute
-)
+var errExpired = errors.New("the token has expired: GitHub accepted it earlier in this run, and now answers 401. " +
+	"An app's token lasts an hour, so make it just before this step")
 
-// transport waits out rate limits, and repeats reads. A write that failed in
-// another way may have been stored, so it is left to writeOnce.
-type transport struct{ reads, writes http.RoundTripper }
+// rateLimited is a request that GitHub turned away, and so did not store.
+type rateLimited struct{ wait time.Duration }
 
-func newTransport() transport {
-	retrying := func(repeatable bool) http.RoundTripper {
-		c := retryablehttp.NewClient()
-		c.Logger, c.RetryMax, c.HTTPClient.Timeout, c.ErrorHandler = nil, retries, requestTimeout, retryablehttp.PassthroughErrorHandler
-		c.CheckRetry = func(ctx context.Context, resp *http.Response, err error) (bool, error) {
-			if wait, limited := rateLimit(resp); limited {
-				return wait <= longestWait, ctx.Err()
-			}
-			return repeatable && ctx.Err() == nil && (err != nil || resp.StatusCode >= 500), ctx.Err()
-		}
-		c.Backoff = func(_, _ time.Duration, attempt int, resp *http.Response) time.Duration {
-			if resp != nil && resp.StatusCode < 500 {
-				return waitFor(resp.Header)
-			}
-			return firstBackoff << attempt
-		}
-		return &retryablehttp.RoundTripper{Client: c}
-	}
-	return transport{retrying(true), retrying(false)}
+func (e rateLimited) Error() string {
+	return fmt.Sprintf("GitHub's rate limit is reached, and it asks for a wait of %v", e.wait.Round(time.Second))
 }
 
-func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	next := t.writes
-	if req.Method == http.MethodGet {
-		next = t.reads
+// transport repeats reads. A write that failed may have been stored, so it is left to writeOnce.
+type transport struct {
+	patience *patience
+	hasToken bool
+	worked   atomic.Bool
+}
+
+func (t *transport) RoundTrip(req *http.Request) (resp *http.Response, err error) {
+	if req.Method != http.MethodGet {
+		return t.send(req)
 	}
-	resp, err := next.RoundTrip(req)
-	if err == nil && resp.StatusCode < 400 {
-		// Seeing that none is left, go-github would fail later calls itself, and we would never get to wait.
-		resp.Header.Del("X-Ratelimit-Reset")
-	}
+	err = t.patience.retry(req.Context(), func() error {
+		resp, err = t.send(req) //nolint:bodyclose // the caller's to close
+		return err
+	})
 	return resp, err
 }
 
-// rateLimit tells a rate limit, which can be a 403 too, from a missing permission.
-// See https://docs.github.com/rest/using-the-rest-api/rate-limits-for-the-rest-api.
-func rateLimit(resp *http.Response) (wait time.Duration, limited bool) {
-	if resp == nil || resp.StatusCode != http.StatusForbidden && resp.StatusCode != http.StatusTooManyRequests {
-		return 0, false
+// send makes one attempt. Answers that call for patience become errors here, because
+// go-github would remember a rate limit, and fail later calls without asking.
+func (t *transport) send(req *http.Request) (*http.Response, error) {
+	// Redirects are followed here, below the token's transport, so that the token stays with its host.
+	resp, err := (&http.Client{Timeout: t.patience.requestTimeout()}).Do(req)
+	if err != nil {
+		return nil, errors.Unwrap(err) // the caller names the address
 	}
-	body, _ := io.ReadAll(resp.Body)
+	body, err := io.ReadAll(resp.Body)
 	_ = resp.Body.Close()
+	switch code := resp.StatusCode; {
+	case err != nil:
+		return nil, err
+	case isRateLimit(resp, body):
+		return nil, rateLimited{waitFor(resp.Header)}
+	case code >= http.StatusInternalServerError:
+		return nil, fmt.Errorf("GitHub answered %s", resp.Status)
+	case code == http.StatusUnauthorized && t.hasToken && t.worked.Load():
+		return nil, errExpired
+	case code < http.StatusBadRequest:
+		t.worked.Store(true)
+	}
+	resp.Header.Del("X-Ratelimit-Reset")
 	resp.Body = io.NopCloser(bytes.NewReader(body))
-	return waitFor(resp.Header), resp.StatusCode == http.StatusTooManyRequests || resp.Header.Get("Retry-After") != "" ||
-		resp.Header.Get("X-Ratelimit-Remaining") == "0" || bytes.Contains(body, []byte("rate limit"))
+	return resp, nil
+}
+
+// isRateLimit tells a rate limit, which can be a 403 too, from a missing permission.
+// See https://docs.github.com/rest/using-the-rest-api/rate-limits-for-the-rest-api.
+func isRateLimit(resp *http.Response, body []byte) bool {
+	return resp.StatusCode == http.StatusTooManyRequests || resp.StatusCode == http.StatusForbidden &&
+		(resp.Header.Get("Retry-After") != "" || resp.Header.Get("X-Ratelimit-Remaining") == "0" || bytes.Contains(body, []byte("rate limit")))
 }
 
 func waitFor(header http.Header) time.Duration {
@@ -82,39 +85,19 @@ func waitFor(header http.Header) time.Duration {
 	return time.Minute
 }
 
-// status returns the HTTP status behind an error, or 0 if no answer came.
+// status returns the HTTP status with which GitHub refused a request, or 0 if err is no refusal.
 func status(err error) int {
 	if refusal, ok := errors.AsType[*github.ErrorResponse](err); ok {
 		return refusal.Response.StatusCode
 	}
-	_, primary := errors.AsType[*github.RateLimitError](err)
-	if _, secondary := errors.AsType[*github.AbuseRateLimitError](err); primary || secondary {
-		return http.StatusTooManyRequests
-	}
 	return 0
 }
 
-// writeOnce repeats a write that failed with a 5xx or no answer, unless stored finds that GitHub kept it anyway.
-func writeOnce(ctx context.Context, write func() error, stored func() (bool, error)) error {
-	for attempt := 0; ; attempt++ {
-		err := write()
-		if code := status(err); err == nil || code != 0 && code < 500 {
-			return err
-		}
-		select {
-		case <-time.After(firstBackoff << attempt):
-		case <-ctx.Done():
-			return err
-		}
-		found, lookupErr := stored()
-		if found {
-			return nil
-		}
-		if lookupErr != nil || attempt == retries {
-			return err
-		}
-	}
-}
+// temporary reports whether another attempt may end otherwise.
+func temporary(err error) bool { return err != nil && status(err) == 0 && !errors.Is(err, errExpired) }
 
-// repeatable is the stored of a write that does no harm when it is made twice.
-func repeatable() (bool, error) { return false, nil }
+// denied reports whether the token has no access. GitHub answers 404 for what a token may not see.
+func denied(err error) bool {
+	code := status(err)
+	return code == http.StatusUnauthorized || code == http.StatusForbidden || code == http.StatusNotFound
+}

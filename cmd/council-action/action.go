@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -44,6 +43,8 @@ type action struct {
 	// target is kept as good as is known, so that a failure at any step lands on the right check.
 	target    ci.Target
 	publisher *ci.Publisher
+	// comments returns the pull request whose comments count, and those. Both are nil if there is none.
+	comments func() (*ci.PullRequest, *ci.Discussion)
 }
 
 func (a *action) run(ctx context.Context) exitCode {
@@ -60,7 +61,8 @@ func (a *action) run(ctx context.Context) exitCode {
 		return codeOf(err)
 	case report != nil:
 		a.runner.Print("\n" + annotate.Text(report, false))
-		a.start(ctx).Publish(ctx, report)
+		a.start(ctx).Since(a.comments())
+		a.start(ctx).PublishWithLedger(ctx, report, func(now ci.Stored) string { return now.Ledger })
 	}
 	if ctx.Err() != nil {
 		a.runner.Error(errCancelled)
@@ -82,8 +84,8 @@ func (a *action) review(ctx context.Context) (*scorecard.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	commands := sync.OnceValues(func() (*scorecard.PullRequest, ci.Commands) { return a.readCommands(ctx) })
-	go commands()
+	a.comments = sync.OnceValues(func() (*ci.PullRequest, *ci.Discussion) { return a.event.Discussion(ctx, a.client, a.scope.Name) })
+	go a.comments()
 
 	repo, err := change.Open(ctx, ".", change.RunnerSettings(os.Getenv("GITHUB_SERVER_URL"), a.runner.Input("github-token"))...)
 	if err != nil {
@@ -109,9 +111,14 @@ func (a *action) review(ctx context.Context) (*scorecard.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	pr, ordered := commands()
 	opt := res.Options
-	opt.PullRequest, opt.Waivers, opt.GapsAccepted, opt.Notices = pr, ordered.Waivers, ordered.GapsAccepted, ordered.Notices
+	if pr, discussion := a.comments(); pr != nil {
+		orders := discussion.Orders(ctx, ci.WaiveRules{PullRequest: pr})
+		opt.PullRequest, opt.GapsAccepted, opt.Notices = &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, orders.GapsAccepted, orders.Notices
+		for _, w := range orders.Waivers {
+			opt.Waivers = append(opt.Waivers, w.Waiver)
+		}
+	}
 	opt.Secrets = append(opt.Secrets, a.runner.Input("github-token"))
 	a.runner.Print("Reviewing " + subject.Change.Commits.String() + ".")
 	result, err := conductor.Review(ctx, subject, p, opt)
@@ -172,22 +179,6 @@ func (a *action) read(ctx context.Context, repo *change.Repo, inputs policy.Sett
 		a.start(ctx)
 	}
 	return subject, nil
-}
-
-// readCommands returns the pull request whose comments count, if there is one, and what they order.
-func (a *action) readCommands(ctx context.Context) (*scorecard.PullRequest, ci.Commands) {
-	pr := a.event.PullRequest
-	if pr == nil && a.event.Queued != 0 {
-		var err error
-		if pr, err = a.client.PullRequest(ctx, a.event.Queued); err != nil {
-			return nil, ci.Commands{Notices: []string{fmt.Sprintf("No waiver from a comment applies, because %v.", err)}}
-		}
-	}
-	if pr == nil {
-		return nil, ci.Commands{}
-	}
-	at := scorecard.PullRequest{Number: pr.Number, Head: pr.Head}
-	return &at, a.client.Commands(ctx, at)
 }
 
 func (a *action) setOutputs(folder runfolder.Folder, r *scorecard.Report) error {

@@ -54,7 +54,7 @@ func TestRateLimitsAreWaitedOutUnlessTheyAreLong(t *testing.T) {
 	ends(t, w, w.Action(alone), blocked)
 	equal(t, "comments", len(w.GitHub.Comments), 1)
 
-	w.GitHub.Fail(standin.Fault{Method: "POST", PathHolds: "check-runs", Status: 403, Header: spent(time.Hour)})
+	w.GitHub.Fail(slices.Repeat([]standin.Fault{{Method: "POST", PathHolds: "check-runs", Status: 403, Header: spent(time.Hour)}}, 2)...)
 	run := w.Action(alone)
 	equal(t, "exit code", run.Code, 1)
 	holds(t, run.Summary, blocker.Claim, "rate")

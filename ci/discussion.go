@@ -1,0 +1,145 @@
+package ci
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// markerStart opens every comment of ours.
+const markerStart = "<!-- council-action "
+
+// editSlack is how far a comment's two times can differ with no edit.
+const editSlack = 5 * time.Second
+
+// comment is a comment on a pull request, or on its diff.
+type comment struct {
+	ID      int64
+	Body    string
+	User    struct{ Login, Type string }
+	Created time.Time `json:"created_at"`
+	Updated time.Time `json:"updated_at"`
+	// Thread is the review comment that this one answers.
+	Thread int64 `json:"in_reply_to_id"`
+
+	onDiff bool
+}
+
+// key tells comments apart. Those on the diff have ids of their own.
+func (c comment) key() string {
+	if c.onDiff {
+		return fmt.Sprint("r", c.ID)
+	}
+	return fmt.Sprint("c", c.ID)
+}
+
+func (c comment) edited() bool { return c.Updated.Sub(c.Created) > editSlack }
+
+func (c *Client) comments(ctx context.Context, number int) ([]comment, error) {
+	return list[comment](ctx, c, c.path("issues/%d/comments", number))
+}
+
+func (c *Client) reviewComments(ctx context.Context, number int) ([]comment, error) {
+	all, err := list[comment](ctx, c, c.path("pulls/%d/comments", number))
+	for i := range all {
+		all[i].onDiff = true
+	}
+	return all, err
+}
+
+// Discussion is a pull request's comments at one moment, as far as one review's name is concerned.
+type Discussion struct {
+	// Ledger is the block in our summary comment, or "" if there is none. A damaged block is never "".
+	Ledger string
+	// Unread says why GitHub failed to give the comments. It is nil if the token may not read them: Orders has a notice for that.
+	Unread error
+
+	client *Client
+	number int
+	// key stands for the review's name in markers.
+	key, login               string
+	comments, reviewComments []comment
+	// err and reviewErr say why those are missing.
+	err, reviewErr error
+	// summaryID is our summary comment, or 0.
+	summaryID int64
+	summary   summaryComment
+}
+
+// Discussion reads a pull request's comments. name is the review's, as in Target.
+func (c *Client) Discussion(ctx context.Context, number int, name string) *Discussion {
+	d := &Discussion{client: c, number: number, key: fmt.Sprintf("%.6x", sha256.Sum256([]byte(name)))}
+	var reads sync.WaitGroup
+	var loginErr error
+	reads.Go(func() { d.login, loginErr = c.login(ctx) })
+	reads.Go(func() { d.comments, d.err = c.comments(ctx, number) })
+	reads.Go(func() { d.reviewComments, d.reviewErr = c.reviewComments(ctx, number) })
+	reads.Wait()
+
+	marked := slices.DeleteFunc(slices.Clone(d.comments), func(c comment) bool { return !strings.HasPrefix(c.Body, d.marker()) })
+	if loginErr != nil && slices.ContainsFunc(marked, func(c comment) bool { return !d.ours(c) }) {
+		d.err = loginErr // that one may be ours
+	} else if i := slices.IndexFunc(marked, d.ours); i >= 0 {
+		d.summaryID, d.summary = marked[i].ID, parseSummary(strings.TrimPrefix(marked[i].Body, d.marker()))
+	}
+	if d.Ledger = d.summary.ledger; !denied(d.err) {
+		d.Unread = d.err
+	}
+	return d
+}
+
+// Discussion reads the comments of the event's pull request, or of the one that its merge group is for.
+// Both results are nil if there is neither.
+func (e Event) Discussion(ctx context.Context, client *Client, name string) (pr *PullRequest, d *Discussion) {
+	if e.PullRequest != nil {
+		return e.PullRequest, client.Discussion(ctx, e.PullRequest.Number, name)
+	}
+	if e.Queued == 0 {
+		return nil, nil
+	}
+	var reading sync.WaitGroup
+	reading.Go(func() { d = client.Discussion(ctx, e.Queued, name) })
+	pr, err := client.PullRequest(ctx, e.Queued)
+	if reading.Wait(); err != nil {
+		pr = &PullRequest{Number: e.Queued} // its ledger still counts. What needs its head or author is refused
+	}
+	return pr, d
+}
+
+// ours goes by the author, because anyone can paste a marker.
+func (d *Discussion) ours(c comment) bool {
+	return c.User.Login == d.login || c.User.Login == d.login+"[bot]"
+}
+
+// marker is how later runs find the summary, so its form must never change.
+func (d *Discussion) marker() string { return markerStart + d.key + " -->" }
+
+// Stored is what a pull request's comments hold just before the summary is written.
+type Stored struct {
+	Ledger string
+	// Waivers were given while the review ran. Nobody has checked that their authors may waive.
+	Waivers []CommentWaiver
+}
+
+func keepLedger(now Stored) string { return now.Ledger }
+
+// storedSince takes every waiver as new if earlier is nil.
+func (d *Discussion) storedSince(earlier *Discussion) Stored {
+	seen := map[[2]string]bool{}
+	if earlier != nil {
+		for _, o := range earlier.orders() {
+			seen[[2]string{o.in.key(), o.id}] = true
+		}
+	}
+	now := Stored{Ledger: d.Ledger}
+	for _, o := range d.orders() {
+		if o.verb == waive && o.id != "" && !seen[[2]string{o.in.key(), o.id}] {
+			now.Waivers = append(now.Waivers, o.waiver())
+		}
+	}
+	return now
+}
