@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -34,6 +35,8 @@ type origin struct {
 	client *Client
 	// sha is the commit that is checked out.
 	sha string
+	// tip is defaultBranch's, once it is fetched.
+	defaultBranch, tip string
 }
 
 // Change returns the commits that the event is about, and the default branch's tip, and fetches them.
@@ -43,28 +46,50 @@ func (e Event) Change(ctx context.Context, git Git, client *Client, given Range)
 		return r, "", fmt.Errorf("the event %s %w: set `pull-request`, "+
 			"or run on pull_request, pull_request_target, merge_group, push, workflow_dispatch or schedule", e.Name, ErrNoChange)
 	}
-	o := origin{git, client, e.SHA}
+	o := e.origin(git, client)
 	if r.Head = e.Head; given.Head != "" {
 		if r.Head, err = o.resolve(ctx, given.Head); err != nil {
 			return r, "", fmt.Errorf("head: %w", err)
 		}
 	}
-	defaultBranch := "HEAD"
-	if e.DefaultBranch != "" {
-		defaultBranch = "refs/heads/" + e.DefaultBranch
-	}
-	if r.Base, err = o.base(ctx, e, given.Base, r.Head, defaultBranch); err != nil {
+	if r.Base, err = o.base(ctx, e, given.Base, r.Head); err != nil {
 		return r, "", err
 	}
-	if defaultTip, err = git.Fetch(ctx, append([]string{defaultBranch}, o.missing(ctx, r.Base, r.Head)...)...); err != nil {
-		return r, "", fmt.Errorf("the commits cannot be fetched from origin (the job needs `contents: read`, and a force-push may have removed them): %w", err)
+	if defaultTip, err = o.defaultTip(ctx, r.Base, r.Head); err != nil {
+		return r, "", err
 	}
 	r.Head, err = git.Commit(ctx, r.Head) // a pushed tag is not yet a commit
 	return r, defaultTip, err
 }
 
+// DefaultTip fetches the tip of the default branch, whose policy is in force.
+func (e Event) DefaultTip(ctx context.Context, git Git) (string, error) {
+	return e.origin(git, nil).defaultTip(ctx)
+}
+
+func (e Event) origin(git Git, client *Client) *origin {
+	o := &origin{git: git, client: client, sha: e.SHA, defaultBranch: "HEAD"}
+	if e.DefaultBranch != "" {
+		o.defaultBranch = "refs/heads/" + e.DefaultBranch
+	}
+	return o
+}
+
+// defaultTip asks origin for the default branch once, and with it gets those of commits that the checkout lacks.
+func (o *origin) defaultTip(ctx context.Context, commits ...string) (_ string, err error) {
+	if missing := o.missing(ctx, commits...); o.tip == "" {
+		o.tip, err = o.git.Fetch(ctx, append([]string{o.defaultBranch}, missing...)...)
+	} else if len(missing) > 0 {
+		_, err = o.git.Fetch(ctx, missing...)
+	}
+	if err != nil {
+		return "", fmt.Errorf("the commits cannot be fetched from origin (the job needs `contents: read`, and a force-push may have removed them): %w", err)
+	}
+	return o.tip, nil
+}
+
 // base returns where the change starts, or "" for a scan.
-func (o origin) base(ctx context.Context, e Event, given, head, defaultBranch string) (string, error) {
+func (o *origin) base(ctx context.Context, e Event, given, head string) (string, error) {
 	switch {
 	case given != "":
 		tip, err := o.resolve(ctx, given)
@@ -79,28 +104,40 @@ func (o origin) base(ctx context.Context, e Event, given, head, defaultBranch st
 			tip = parents[0]
 		}
 		return o.mergeBase(ctx, tip, head)
-	case e.Name != "push":
+	case e.Name == "push":
+		return o.pushBase(ctx, e.Base, head, e.Ref == o.defaultBranch)
+	default:
 		return e.Base, nil
 	}
+}
 
-	if e.Base != "" {
-		if before, err := o.git.Fetch(ctx, e.Base); err == nil {
-			return before, nil
+// pushBase returns before, if the push only added to it. A diff from a commit that
+// was pushed over would show what it held as removed, and what a rebase brought in as new.
+func (o *origin) pushBase(ctx context.Context, before, head string, toDefault bool) (string, error) {
+	if before == head || slices.Contains(o.git.Parents(ctx, head), before) {
+		return before, nil
+	}
+	if before != "" {
+		// This fails if before is gone, or shares no history with head.
+		if fork, err := o.mergeBase(ctx, before, head); err == nil && (fork == before || toDefault) {
+			return fork, nil
 		}
 	}
-	if e.Ref == defaultBranch {
+	if toDefault {
 		return "", nil // its merge base with itself would leave nothing to review
 	}
-	tip, err := o.git.Fetch(ctx, defaultBranch)
+	tip, err := o.defaultTip(ctx)
 	if err != nil {
 		return "", err
 	}
 	return o.mergeBase(ctx, tip, head)
 }
 
+var wholeSHA = regexp.MustCompile(`^[0-9a-f]{40}$`)
+
 // resolve takes a branch, tag or commit from origin, and anything else, such as HEAD~3, from the history.
-func (o origin) resolve(ctx context.Context, ref string) (string, error) {
-	if ref != "HEAD" {
+func (o *origin) resolve(ctx context.Context, ref string) (string, error) {
+	if present := wholeSHA.MatchString(ref) && len(o.missing(ctx, ref)) == 0; ref != "HEAD" && !present {
 		if sha, err := o.git.Fetch(ctx, cmp.Or(strings.TrimPrefix(ref, "origin/"), ref)); err == nil {
 			return sha, nil
 		}
@@ -116,7 +153,7 @@ func (o origin) resolve(ctx context.Context, ref string) (string, error) {
 }
 
 // mergeBase asks GitHub where the checkout has no history, and fetches the history only if GitHub cannot say.
-func (o origin) mergeBase(ctx context.Context, a, b string) (sha string, err error) {
+func (o *origin) mergeBase(ctx context.Context, a, b string) (sha string, err error) {
 	if o.git.Shallow(ctx) {
 		if sha, err = o.client.MergeBase(ctx, a, b); err == nil {
 			return sha, nil
@@ -131,7 +168,7 @@ func (o origin) mergeBase(ctx context.Context, a, b string) (sha string, err err
 	return o.git.MergeBase(ctx, a, b)
 }
 
-func (o origin) missing(ctx context.Context, commits ...string) []string {
+func (o *origin) missing(ctx context.Context, commits ...string) []string {
 	return slices.DeleteFunc(commits, func(sha string) bool {
 		if sha == "" {
 			return true

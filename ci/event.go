@@ -25,7 +25,12 @@ type Event struct {
 	// Queued is the number of the pull request that a merge group is for.
 	Queued int
 
-	actor string
+	actor, sender string
+	// closed says that the pull request was closed before this event.
+	closed bool
+	// comment is one that has just been made on the open pull request commentOn.
+	comment   *comment
+	commentOn int
 }
 
 // PullRequest is a pull request at one moment.
@@ -39,6 +44,7 @@ type PullRequest struct {
 
 type pullJSON struct {
 	Number     int
+	State      string
 	User       struct{ Login string }
 	Base, Head struct {
 		SHA  string
@@ -53,6 +59,14 @@ func (p pullJSON) pullRequest() *PullRequest {
 }
 
 type payload struct {
+	Action  string
+	Sender  struct{ Login string }
+	Comment *comment
+	Issue   struct {
+		Number      int
+		State       string
+		PullRequest *struct{} `json:"pull_request"`
+	}
 	Before, After string
 	Repository    struct {
 		DefaultBranch string `json:"default_branch"`
@@ -64,6 +78,9 @@ type payload struct {
 		Ref  string `json:"head_ref"`
 	} `json:"merge_group"`
 }
+
+// The events of a comment on a pull request or an issue, and of one on a diff.
+const issueComment, reviewComment = "issue_comment", "pull_request_review_comment"
 
 var queueRef = regexp.MustCompile(`/pr-(\d+)-[0-9a-f]+$`)
 
@@ -84,7 +101,7 @@ func (r *Runner) Event() (Event, error) {
 	}
 	e := Event{
 		Name: r.getenv("GITHUB_EVENT_NAME"), Head: r.getenv("GITHUB_SHA"), SHA: r.getenv("GITHUB_SHA"), Ref: r.getenv("GITHUB_REF"),
-		DefaultBranch: p.Repository.DefaultBranch, actor: r.getenv("GITHUB_ACTOR"),
+		DefaultBranch: p.Repository.DefaultBranch, actor: r.getenv("GITHUB_ACTOR"), sender: p.Sender.Login,
 	}
 	switch e.Name {
 	case "pull_request", "pull_request_target":
@@ -92,7 +109,16 @@ func (r *Runner) Event() (Event, error) {
 			return Event{}, fmt.Errorf("the %s event holds no pull request", e.Name)
 		}
 		e.PullRequest = p.PullRequest.pullRequest()
-		e.Head = e.PullRequest.Head
+		e.Head, e.closed = e.PullRequest.Head, p.PullRequest.State == "closed" && p.Action != "closed"
+	case issueComment:
+		if p.Action == "created" && p.Issue.PullRequest != nil && p.Issue.State != "closed" {
+			e.comment, e.commentOn = p.Comment, p.Issue.Number
+		}
+	case reviewComment:
+		if p.Action == "created" && p.Comment != nil && p.PullRequest != nil && p.PullRequest.State != "closed" {
+			e.comment, e.commentOn = p.Comment, p.PullRequest.Number
+			e.comment.onDiff = true
+		}
 	case "merge_group":
 		if e.Base, e.Head = p.MergeGroup.Base, p.MergeGroup.Head; e.Base == "" || e.Head == "" {
 			return Event{}, fmt.Errorf("the %s event holds no merge group", e.Name)

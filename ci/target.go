@@ -2,6 +2,7 @@ package ci
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -12,6 +13,42 @@ type Scope struct {
 	Name string
 	// Narrowed says that they pick the files or commits, and Loosened that they could pass what the policy would stop.
 	Narrowed, Loosened bool
+}
+
+// Task is what an event asks of the action.
+type Task int
+
+// The tasks.
+const (
+	// Review reviews the event's change.
+	Review Task = iota
+	// Answer answers the commands in a comment.
+	Answer
+	// Rest does nothing, because the pull request is closed.
+	Rest
+)
+
+// Task says what the event asks for. named says that the inputs name a pull request, which is then always reviewed.
+func (e Event) Task(named bool) Task {
+	switch {
+	case named:
+		return Review
+	case e.Name == issueComment || e.Name == reviewComment:
+		return Answer
+	case e.closed:
+		return Rest
+	default:
+		return Review
+	}
+}
+
+// OnlyBy reports whether both the author of pr and whoever set off the event are among logins.
+// The author alone would not do, since anyone with write permission can push to a bot's branch.
+func (e Event) OnlyBy(pr *PullRequest, logins []string) bool {
+	listed := func(who string) bool {
+		return who != "" && slices.ContainsFunc(logins, func(login string) bool { return strings.EqualFold(login, who) })
+	}
+	return pr != nil && listed(pr.author) && listed(e.sender)
 }
 
 // About returns the event as if it were about a pull request, which it looks up unless number is 0 or the event's own.

@@ -2,6 +2,7 @@ package ci
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -91,6 +92,14 @@ func status(err error) int {
 		return refusal.Response.StatusCode
 	}
 	return 0
+}
+
+// shortCause is err in GitHub's words, if it has some, and without the request's address.
+func shortCause(err error) string {
+	if refusal, ok := errors.AsType[*github.ErrorResponse](err); ok {
+		return refusal.Message
+	}
+	return cmp.Or(errors.Unwrap(err), err).Error()
 }
 
 // temporary reports whether another attempt may end otherwise.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -45,9 +46,34 @@ type action struct {
 	publisher *ci.Publisher
 	// comments returns the pull request whose comments count, and those. Both are nil if there is none.
 	comments func() (*ci.PullRequest, *ci.Discussion)
+	// closers run after publishing: removing a large tree takes longer than a cancelled job has.
+	closers []func()
 }
 
 func (a *action) run(ctx context.Context) exitCode {
+	defer a.close()
+	if err := a.connect(); err != nil {
+		a.runner.Error(err)
+		return exitUsage
+	}
+	switch a.event.Task(a.given["pull-request"] != "") {
+	case ci.Answer:
+		a.answer(ctx)
+	case ci.Rest:
+		a.runner.Print("The pull request is closed, so nothing is reviewed. To review it anyway, set `pull-request`.")
+	case ci.Review:
+		return a.reviewAndPublish(ctx)
+	}
+	return exitPassed
+}
+
+func (a *action) close() {
+	for _, closer := range slices.Backward(a.closers) {
+		closer()
+	}
+}
+
+func (a *action) reviewAndPublish(ctx context.Context) exitCode {
 	report, err := a.review(ctx)
 	if err != nil && ctx.Err() != nil {
 		err = errCancelled
@@ -55,14 +81,13 @@ func (a *action) run(ctx context.Context) exitCode {
 	switch {
 	case err != nil:
 		a.runner.Error(err)
-		if a.client != nil && a.given["shard"] == "" {
-			a.start(ctx).Fail(ctx, err)
+		if a.given["shard"] == "" {
+			a.finish(ctx).Fail(ctx, err)
 		}
 		return codeOf(err)
 	case report != nil:
 		a.runner.Print("\n" + annotate.Text(report, false))
-		a.start(ctx).Since(a.comments())
-		a.start(ctx).PublishWithLedger(ctx, report, func(now ci.Stored) string { return now.Ledger })
+		a.finish(ctx).PublishWithLedger(ctx, report, func(now ci.Stored) string { return now.Ledger })
 	}
 	if ctx.Err() != nil {
 		a.runner.Error(errCancelled)
@@ -78,6 +103,14 @@ func (a *action) start(ctx context.Context) *ci.Publisher {
 	return a.publisher
 }
 
+// finish returns the publisher, once it knows what the review saw.
+func (a *action) finish(ctx context.Context) *ci.Publisher {
+	if a.start(ctx); a.comments != nil {
+		a.publisher.Since(a.comments())
+	}
+	return a.publisher
+}
+
 // review does everything but publish. A shard has no report.
 func (a *action) review(ctx context.Context) (*scorecard.Report, error) {
 	inputs, err := a.setUp(ctx)
@@ -87,17 +120,16 @@ func (a *action) review(ctx context.Context) (*scorecard.Report, error) {
 	a.comments = sync.OnceValues(func() (*ci.PullRequest, *ci.Discussion) { return a.event.Discussion(ctx, a.client, a.scope.Name) })
 	go a.comments()
 
-	repo, err := change.Open(ctx, ".", change.RunnerSettings(os.Getenv("GITHUB_SERVER_URL"), a.runner.Input("github-token"))...)
+	repo, err := a.openRepo(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer repo.Close()
 	access := delegate.Config{APIKey: a.runner.Input("openai-api-key"), NoKeyHint: a.event.NoKeyHint()}
 	res, err := openResources(ctx, repo, inputs, access, a.runner.Print)
 	if err != nil {
 		return nil, err
 	}
-	defer res.close()
+	a.closers = append(a.closers, res.close)
 	if inputs.Collect == "" {
 		res.Runner.Warm()
 	}
@@ -107,13 +139,14 @@ func (a *action) review(ctx context.Context) (*scorecard.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{})
+	pr, discussion := a.comments()
+	p, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{SkipAuthor: a.event.OnlyBy(pr, subject.Settings.SkipAuthors)})
 	if err != nil {
 		return nil, err
 	}
 	opt := res.Options
-	if pr, discussion := a.comments(); pr != nil {
-		orders := discussion.Orders(ctx, ci.WaiveRules{PullRequest: pr})
+	if pr != nil {
+		orders := discussion.Orders(ctx, waiveRules(subject.Settings, pr))
 		opt.PullRequest, opt.GapsAccepted, opt.Notices = &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, orders.GapsAccepted, orders.Notices
 		for _, w := range orders.Waivers {
 			opt.Waivers = append(opt.Waivers, w.Waiver)
@@ -135,24 +168,31 @@ func (a *action) review(ctx context.Context) (*scorecard.Report, error) {
 	return result.Report, a.setOutputs(res.folder, result.Report)
 }
 
-// setUp reads the event and the inputs.
-func (a *action) setUp(ctx context.Context) (inputs policy.Settings, err error) {
+// connect reads the event and the inputs.
+func (a *action) connect() (err error) {
 	a.given = policy.Values{}
 	for _, setting := range policy.All {
 		a.given[setting.Name] = a.runner.Input(setting.Name)
 	}
 	if a.event, err = a.runner.Event(); err != nil {
-		return inputs, policy.Usage(err)
+		return err
 	}
-	if a.client, err = a.runner.Client(a.runner.Input("github-token")); err != nil {
-		return inputs, policy.Usage(err)
-	}
+	a.client, err = a.runner.Client(a.runner.Input("github-token"))
+	return err
+}
 
-	// The check's name and commit come first, so that even a bad input is reported in the right place.
+// place resolves only the check's name and pull request, so that even a bad input is reported in the right place.
+func (a *action) place() policy.Settings {
 	place, err := policy.Resolve(policy.Values{"name": a.given["name"], "pull-request": a.given["pull-request"]})
 	if err != nil {
 		place, _ = policy.Resolve()
 	}
+	return place
+}
+
+// setUp settles what is reviewed, and checks the inputs.
+func (a *action) setUp(ctx context.Context) (inputs policy.Settings, err error) {
+	place := a.place()
 	var lookupErr error
 	a.event, lookupErr = a.event.About(ctx, a.client, place.PullRequest)
 	a.scope = ci.Scope{Name: place.Name, Narrowed: a.given["paths"]+a.given["base"]+a.given["head"] != ""}
@@ -163,6 +203,14 @@ func (a *action) setUp(ctx context.Context) (inputs policy.Settings, err error) 
 	return inputs, lookupErr
 }
 
+func (a *action) openRepo(ctx context.Context) (*change.Repo, error) {
+	repo, err := change.Open(ctx, ".", change.RunnerSettings(os.Getenv("GITHUB_SERVER_URL"), a.runner.Input("github-token"))...)
+	if err == nil {
+		a.closers = append(a.closers, repo.Close)
+	}
+	return repo, err
+}
+
 // read reads the change and its policy, and starts the check as soon as its name is certain.
 func (a *action) read(ctx context.Context, repo *change.Repo, inputs policy.Settings) (conductor.Subject, error) {
 	r, defaultTip, err := a.event.Change(ctx, repo, a.client, ci.Range{Base: inputs.Base, Head: inputs.Head})
@@ -170,7 +218,7 @@ func (a *action) read(ctx context.Context, repo *change.Repo, inputs policy.Sett
 		return conductor.Subject{}, err
 	}
 	a.target.Head = r.Head
-	subject, err := conductor.Read(ctx, repo, change.Commits{Base: r.Base, Head: r.Head, Tree: r.Head, Policy: defaultTip}, policy.Request{Given: a.given})
+	subject, err := a.subject(ctx, repo, r, defaultTip)
 	if err != nil {
 		return subject, err
 	}
@@ -181,13 +229,19 @@ func (a *action) read(ctx context.Context, repo *change.Repo, inputs policy.Sett
 	return subject, nil
 }
 
+func (a *action) subject(ctx context.Context, repo *change.Repo, r ci.Range, defaultTip string) (conductor.Subject, error) {
+	return conductor.Read(ctx, repo, change.Commits{Base: r.Base, Head: r.Head, Tree: r.Head, Policy: defaultTip}, policy.Request{Given: a.given})
+}
+
 func (a *action) setOutputs(folder runfolder.Folder, r *scorecard.Report) error {
 	dir, err := filepath.Abs(string(folder))
 	outputs := [][2]string{{"run-dir", dir}}
 	if r != nil {
-		open, blockers := r.Open(), 0
-		for _, f := range open {
-			if f.Severity == scorecard.Blocker {
+		open, blockers, waived := r.Open(), 0, 0
+		for _, f := range r.Findings {
+			if f.Status == scorecard.Waived {
+				waived++
+			} else if f.Status == scorecard.Open && f.Severity == scorecard.Blocker {
 				blockers++
 			}
 		}
@@ -197,7 +251,7 @@ func (a *action) setOutputs(folder runfolder.Folder, r *scorecard.Report) error 
 		}
 		outputs = append(outputs, [][2]string{
 			{"verdict", string(r.Verdict)}, {"blockers", strconv.Itoa(blockers)}, {"findings", strconv.Itoa(len(open))},
-			{"gaps", strconv.Itoa(len(r.Gaps))}, {"gap-classes", strings.Join(classes, ",")},
+			{"waived", strconv.Itoa(waived)}, {"gaps", strconv.Itoa(len(r.Gaps))}, {"gap-classes", strings.Join(classes, ",")},
 			{"report", filepath.Join(dir, runfolder.Report)}, {"sarif", filepath.Join(dir, runfolder.SARIF)},
 		}...)
 	}

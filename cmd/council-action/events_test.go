@@ -65,7 +65,7 @@ func TestARunThatCannotStartFailsTheCheckWithItsCause(t *testing.T) {
 		job  rig.Job
 		says string
 	}{
-		"failure 2": {rig.Job{Event: "issue_comment"}, "set `pull-request`"},
+		"failure 2": {rig.Job{Event: "issues"}, "set `pull-request`"},
 		"failure 3": {inputs("base", "nowhere"), `"nowhere" is not a branch`},
 	} {
 		holds(t, ends(t, w, w.Action(c.job), want).Summary, c.says)

@@ -1,0 +1,196 @@
+package ci
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/council-action/council-action/annotate"
+)
+
+// Recorded is what a ledger says of the review that wrote it.
+type Recorded struct {
+	// Run is the workflow run, or 0 if the ledger names none, and Head the commit that it reviewed.
+	Run  int64
+	Head string
+	// IDs are its findings'.
+	IDs []string
+}
+
+// Answerer answers the commands in a new comment. It reviews nothing and decides nothing:
+// it runs the review's workflow again, and that reads the commands for itself.
+type Answerer struct {
+	Runner *Runner
+	Client *Client
+	// Name is the review's.
+	Name string
+	// Rules is called only if the comment holds a command. Its PullRequest is ignored.
+	Rules func() (WaiveRules, error)
+	Peek  func(ledger string) Recorded
+}
+
+// Answer acts on the event's comment. What goes wrong is named in a reply or the log.
+func (a Answerer) Answer(ctx context.Context, e Event) {
+	if e.comment == nil || len(e.comment.commands()) == 0 {
+		a.Runner.Print("There is no new `/council` command on an open pull request, so there is nothing to do.")
+		return
+	}
+	var (
+		reads   sync.WaitGroup
+		d       *Discussion
+		pr      *PullRequest
+		pullErr error
+	)
+	reads.Go(func() { d = a.Client.Discussion(ctx, e.commentOn, a.Name) })
+	reads.Go(func() { pr, pullErr = a.Client.PullRequest(ctx, e.commentOn) })
+	rules, rulesErr := a.Rules()
+	reads.Wait()
+	rules.PullRequest = pr
+	c, gate := *e.comment, newAuthority(a.Client, rules)
+
+	err := cmp.Or(rulesErr, pullErr, d.err)
+	if err == nil && c.onDiff {
+		err = d.reviewErr
+	}
+	if err == nil {
+		a.obey(ctx, d, c, gate)
+		return
+	}
+	a.Runner.warn("The command could not be checked", "pull-requests: write", err)
+	if gate.needsWrite(ctx, c.User.Login) == "" {
+		a.reply(ctx, d, c, c.key(), "The command could not be checked, so nothing was re-run. This workflow run's log says why. "+nextRunReads)
+	}
+}
+
+const nextRunReads = "The next review reads it, so re-run the review's job."
+
+func (a Answerer) obey(ctx context.Context, d *Discussion, c comment, gate *authority) {
+	recorded := a.Peek(d.Ledger)
+	var says []string
+	allowed, valid := false, false
+	for _, o := range d.ordersIn(c) {
+		why := gate.refusal(ctx, o)
+		if why == "" {
+			allowed = true
+			if why = o.fault(gate.pr.Head); why == "" && o.verb == waive && !d.hasFinding(recorded, o.id) {
+				why = fmt.Sprintf("no finding with the id `%.40s` is recorded. Copy the command from the summary comment", o.id)
+			}
+		}
+		if why == "" {
+			valid = true
+		} else if text := ignored(o, why); !slices.Contains(says, text) {
+			says = append(says, text)
+		}
+	}
+	switch {
+	case valid:
+		obstacle := a.rerun(ctx, recorded, gate.pr.Head)
+		// A reaction may move the comment's time, and under restricted rules it would then count as edited.
+		if obstacle != "" || gate.rules.restricted() {
+			says = append(says, cmp.Or(obstacle, "The review is running again, and will apply the command."))
+		} else {
+			a.Runner.Print("The review is running again.")
+			a.Runner.warn("The comment got no reaction", "pull-requests: write", a.Client.thumbsUp(ctx, c))
+		}
+		a.reply(ctx, d, c, c.key(), says...)
+	case allowed:
+		a.reply(ctx, d, c, c.key(), says...)
+	case gate.needsWrite(ctx, c.User.Login) == "":
+		a.reply(ctx, d, c, "for "+c.User.Login, says...) // so each refusal is said to them once
+	default:
+		a.Runner.Print(strings.Join(says, "\n")) // anyone can comment, and must not be able to make us post
+	}
+}
+
+// hasFinding looks beyond the ledger, which leaves out lesser findings when it is full.
+func (d *Discussion) hasFinding(recorded Recorded, id string) bool {
+	return slices.Contains(recorded.IDs, id) || strings.Contains(d.summary.text, "/council waive "+id+" ") ||
+		slices.ContainsFunc(d.ownThreads(), func(t thread) bool { return t.finding == id })
+}
+
+// rerun returns "" if the review runs again, or else what the reader should do. The ledger says which commit
+// the run was for, since a run's own head_sha need not be the pull request's, as when it was started by hand.
+func (a Answerer) rerun(ctx context.Context, recorded Recorded, head string) string {
+	const whenEnded = "If a review is still going, wait for it to end. Then, if it has not applied the command, re-run its job."
+	switch {
+	case recorded.Run == 0:
+		return "No review is recorded that could be re-run. " + whenEnded
+	case recorded.Head != head:
+		return fmt.Sprintf("The last recorded review is of an older commit, `%.7s`, so it was not re-run. The head is `%.7s`. %s", recorded.Head, head, whenEnded)
+	}
+	switch going, err := a.Client.rerun(ctx, recorded.Run); {
+	case err != nil:
+		a.Runner.warn("The review was not re-run", "actions: write", err)
+		return fmt.Sprintf("The review's workflow run %d could not be re-run (%s). That takes `actions: write` in this job's `permissions`, "+
+			"and a run of the last 30 days. Re-run it by hand or push a commit: the next review reads the command.", recorded.Run, shortCause(err))
+	case going:
+		return "The review is still running, and may have read the comments before this one. When it ends, re-run its job if it has not applied the command."
+	default:
+		return ""
+	}
+}
+
+// rerun runs every job of a workflow run again, unless the run is still going.
+// See https://docs.github.com/rest/actions/workflow-runs#re-run-a-workflow.
+func (c *Client) rerun(ctx context.Context, id int64) (going bool, err error) {
+	type run struct {
+		Status  string
+		Attempt int `json:"run_attempt"`
+	}
+	path := c.path("actions/runs/%d", id)
+	before, err := get[run](ctx, c, path)
+	if err != nil || before.Status != "completed" {
+		return err == nil, err
+	}
+	return false, c.patience.writeOnce(ctx, func() error {
+		_, err := c.call(ctx, http.MethodPost, path+"/rerun", struct{}{}, nil)
+		return err
+	}, func() (bool, error) {
+		now, err := get[run](ctx, c, path)
+		return err == nil && now != before, err
+	})
+}
+
+// thumbsUp can be repeated, since GitHub keeps one reaction of a kind from each account.
+func (c *Client) thumbsUp(ctx context.Context, to comment) error {
+	kind := "issues"
+	if to.onDiff {
+		kind = "pulls"
+	}
+	return c.patience.retry(ctx, func() error {
+		_, err := c.call(ctx, http.MethodPost, c.path("%s/comments/%d/reactions", kind, to.ID), map[string]string{"content": "+1"}, nil)
+		return err
+	})
+}
+
+// reply posts beside the comment, unless we have said the same about this subject before.
+// Its marker keeps it from being read as a command, whoever owns the token.
+func (a Answerer) reply(ctx context.Context, d *Discussion, to comment, subject string, says ...string) {
+	if len(says) == 0 {
+		return
+	}
+	c, text := a.Client, strings.Join(says, " ")
+	a.Runner.Print(text)
+	body := markerStart + "reply " + subject + " -->\n" + strings.TrimSpace(annotate.Note(a.Name, text))
+	said := func(comments []comment) bool {
+		return slices.ContainsFunc(comments, func(c comment) bool { return d.ours(c) && c.Body == body })
+	}
+	if said(d.comments) || said(d.reviewComments) {
+		return
+	}
+	path, read := c.path("issues/%d/comments", d.number), c.comments
+	if to.onDiff { // GitHub takes replies to a thread's first comment only
+		path, read = c.path("pulls/%d/comments/%d/replies", d.number, cmp.Or(to.Thread, to.ID)), c.reviewComments
+	}
+	a.Runner.warn("The reply was not written", "pull-requests: write", c.patience.writeOnce(ctx, func() error {
+		_, err := c.call(ctx, http.MethodPost, path, map[string]string{"body": body}, nil)
+		return err
+	}, func() (bool, error) {
+		comments, err := read(ctx, d.number)
+		return said(comments), err
+	}))
+}
