@@ -114,3 +114,26 @@ func TestRunsWithoutSecretsSayWhy(t *testing.T) {
 	job.Env, job.Payload = nil, `"pull_request":`+strings.Replace(w.GitHub.PullJSON(), "acme/shop", "fork/shop", 1)
 	holds(t, w.Action(job).Summary, "from a fork", "pull-request: 12")
 }
+
+func TestAForcePushIsReviewedFromAMergeBase(t *testing.T) {
+	t.Parallel()
+	w := world(t, nil, nil)
+	fork := w.GitHub.Head
+	w.Push(rig.Files{"dropped.ts": "dropped();\n"})
+	dropped := w.GitHub.Head
+	w.Origin.Git("reset", "--quiet", "--hard", fork)
+	w.Push(rig.Files{"one.ts": "one();\n"})
+	w.Push(rig.Files{"two.ts": "two();\n"})
+	head := w.GitHub.Head
+	for _, c := range []struct{ before, branch, files string }{
+		{fork, "topic", "one.ts two.ts"},
+		{dropped, "topic", "one.ts " + login + " two.ts"},
+		{dropped, "main", "one.ts two.ts"},
+	} {
+		for _, depth := range []string{"--depth=1", "--depth=2147483647"} {
+			job := rig.Job{Event: "push", SHA: head, Payload: fmt.Sprintf(`"before":%q,"after":%q`, c.before, head), Checkout: w.Checkout(head, depth), Env: w.WithoutCodex()}
+			job.Env["GITHUB_REF"] = "refs/heads/" + c.branch
+			equal(t, c.branch+" "+depth, strings.Join(slices.Sorted(maps.Keys(fates(w.Action(job).Report()))), " "), c.files)
+		}
+	}
+}

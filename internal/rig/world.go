@@ -2,6 +2,7 @@ package rig
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -99,6 +100,18 @@ type Job struct {
 	SHA         string
 	Checkout    *Repo
 	Inputs, Env Vars
+}
+
+// Commented is the job that a new comment sets off. It has neither Codex nor a key.
+func (w *World) Commented(c *standin.Comment) Job {
+	text, err := json.Marshal(c)
+	Must(w.t, err)
+	job := Job{Event: "pull_request_review_comment", Payload: `"pull_request":` + w.GitHub.PullJSON(), Inputs: Vars{"openai-api-key": ""}, Env: w.WithoutCodex()}
+	if c.Path == "" {
+		job.Event, job.Payload = "issue_comment", fmt.Sprintf(`"issue":{"number":%d,"state":%q,"pull_request":{}}`, standin.PullNumber, w.GitHub.State)
+	}
+	job.Payload += `,"action":"created","comment":` + string(text)
+	return job
 }
 
 // Environ is the least environment that works. Its proxy is a closed loopback

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -23,15 +24,33 @@ type Comment struct {
 	StartLine int    `json:"start_line,omitempty"`
 	Line      int    `json:"line,omitempty"`
 	Commit    string `json:"commit_id,omitempty"`
+	// Thread is the review comment that this one answers.
+	Thread    int64     `json:"in_reply_to_id,omitempty"`
+	Created   time.Time `json:"created_at,omitzero"`
+	Updated   time.Time `json:"updated_at,omitzero"`
+	Reactions []string  `json:"-"`
 }
 
 // Say adds a comment by login.
-func (g *GitHub) Say(login, body string) { g.add(&g.Comments, login, Comment{Body: body}) }
+func (g *GitHub) Say(login, body string) *Comment {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.add(&g.Comments, login, Comment{Body: body})
+}
+
+// Reply adds an answer by login to the thread that a review comment began.
+func (g *GitHub) Reply(to *Comment, login, body string) *Comment {
+	return g.add(&g.ReviewComments, login, Comment{Body: body, Path: to.Path, Thread: to.ID})
+}
+
+// Edit changes a comment, an hour after it was last written.
+func (c *Comment) Edit(body string) { c.Body, c.Updated = body, c.Updated.Add(time.Hour) }
 
 func (g *GitHub) add(to *[]*Comment, login string, c Comment) *Comment {
 	if c.ID, c.User.Login, c.User.Type = g.nextID(), login, "User"; strings.HasSuffix(login, "[bot]") {
 		c.User.Type = "Bot"
 	}
+	c.Created, c.Updated = time.Now(), time.Now()
 	*to = append(*to, &c)
 	return &c
 }
@@ -58,16 +77,49 @@ func (g *GitHub) list(comments *[]*Comment) func(http.Header, *http.Request, not
 
 func (g *GitHub) edit(comments *[]*Comment) func(http.Header, *http.Request, Comment) (*Comment, *refusal) {
 	return func(_ http.Header, r *http.Request, in Comment) (*Comment, *refusal) {
-		i := slices.IndexFunc(*comments, func(c *Comment) bool { return c.ID == pathID(r) })
-		if i < 0 {
-			return nil, notFound
-		}
-		if refused := validateBody(in.Body); refused != nil {
+		c, refused := find(*comments, r)
+		if refused = cmp.Or(refused, validateBody(in.Body)); refused != nil {
 			return nil, refused
 		}
-		(*comments)[i].Body = in.Body
-		return (*comments)[i], nil
+		c.Edit(in.Body)
+		return c, nil
 	}
+}
+
+func find(comments []*Comment, r *http.Request) (*Comment, *refusal) {
+	if i := slices.IndexFunc(comments, func(c *Comment) bool { return c.ID == pathID(r) }); i >= 0 {
+		return comments[i], nil
+	}
+	return nil, notFound
+}
+
+type reaction struct{ Content string }
+
+// react keeps one reaction of each kind.
+func (g *GitHub) react(comments *[]*Comment) func(http.Header, *http.Request, reaction) (reaction, *refusal) {
+	return func(_ http.Header, r *http.Request, in reaction) (reaction, *refusal) {
+		c, refused := find(*comments, r)
+		switch {
+		case refused != nil:
+			return in, refused
+		case !slices.Contains(strings.Fields("+1 -1 laugh confused heart hooray rocket eyes"), in.Content):
+			return in, invalid("%q is not a reaction", in.Content)
+		case !slices.Contains(c.Reactions, in.Content):
+			c.Reactions = append(c.Reactions, in.Content)
+		}
+		return in, nil
+	}
+}
+
+func (g *GitHub) createReply(_ http.Header, r *http.Request, in Comment) (*Comment, *refusal) {
+	to, refused := find(g.ReviewComments, r)
+	if refused = cmp.Or(refused, validateBody(in.Body)); refused != nil {
+		return nil, refused
+	}
+	if to.Thread != 0 {
+		return nil, invalid("only the first comment of a thread takes replies")
+	}
+	return g.Reply(to, g.Login, in.Body), nil
 }
 
 func (g *GitHub) createComment(_ http.Header, _ *http.Request, in Comment) (*Comment, *refusal) {

@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"net/http/cgi"
 	"net/http/httptest"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -39,11 +41,18 @@ type GitHub struct {
 	Reviews                  int
 	// Base and Head are the pull request's commits.
 	Base, Head string
+	// Author opened the pull request, and State is "open" or "closed".
+	Author, State string
 	// Login is who the token writes as.
-	Login       string
+	Login string
+	// Permissions holds roles by login. A custom role is written "name:base role".
 	Permissions map[string]string
-	ReadOnly    bool
-	Latency     time.Duration
+	// Teams holds the teams that the token can read, as "org/team", with the state of each login's membership.
+	Teams map[string]map[string]string
+	// Runs holds workflow runs by id.
+	Runs     map[int64]*WorkflowRun
+	ReadOnly bool
+	Latency  time.Duration
 	// RejectPath is a file on which no review comment is accepted.
 	RejectPath string
 	// Releases is a folder of files that are served as any repository's release v1.2.3.
@@ -59,13 +68,16 @@ type GitHub struct {
 	lastID  int64
 }
 
-// Fault makes the next request that matches fail.
+// Fault makes the next request that matches fail. An empty Method matches any.
 type Fault struct {
 	Method, PathHolds string
 	Status            int
 	Header            http.Header
 	// Stored lets the request take effect first.
 	Stored bool
+	// Lasts makes every request that matches fail for so long, counted from the first.
+	Lasts time.Duration
+	until time.Time
 }
 
 // refusal is an error answer.
@@ -85,7 +97,10 @@ var (
 
 // NewGitHub serves the repository whose git folder is gitDir.
 func NewGitHub(gitDir string) *GitHub {
-	g := &GitHub{gitDir: gitDir, Login: "github-actions[bot]", Permissions: map[string]string{}}
+	g := &GitHub{
+		gitDir: gitDir, Login: "github-actions[bot]", Author: "author", State: "open",
+		Permissions: map[string]string{}, Runs: map[int64]*WorkflowRun{},
+	}
 	api, repo := http.NewServeMux(), APIPath+"/repos/"+Repository
 	pull, issue := fmt.Sprint(repo, "/pulls/", PullNumber), fmt.Sprint(repo, "/issues/", PullNumber)
 	route(api, "POST /api/graphql", g.viewer)
@@ -103,6 +118,13 @@ func NewGitHub(gitDir string) *GitHub {
 	route(api, "POST "+pull+"/comments", g.createReviewComment)
 	route(api, "PATCH "+repo+"/pulls/comments/{id}", g.edit(&g.ReviewComments))
 	route(api, "POST "+pull+"/reviews", g.createReview)
+	route(api, "POST "+pull+"/comments/{id}/replies", g.createReply)
+	route(api, "POST "+repo+"/issues/comments/{id}/reactions", g.react(&g.Comments))
+	route(api, "POST "+repo+"/pulls/comments/{id}/reactions", g.react(&g.ReviewComments))
+	route(api, "GET "+repo+"/actions/runs/{id}", g.getRun)
+	route(api, "POST "+repo+"/actions/runs/{id}/rerun", g.rerun)
+	route(api, "GET "+APIPath+"/orgs/{org}/teams/{team}", g.team)
+	route(api, "GET "+APIPath+"/orgs/{org}/teams/{team}/memberships/{login}", g.membership)
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
@@ -127,7 +149,27 @@ func NewGitHub(gitDir string) *GitHub {
 }
 
 // Fail queues faults.
-func (g *GitHub) Fail(faults ...Fault) { g.faults = append(g.faults, faults...) }
+func (g *GitHub) Fail(faults ...Fault) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.faults = append(g.faults, faults...)
+}
+
+// nextFault takes the fault that r meets, if there is one.
+func (g *GitHub) nextFault(r *http.Request) (Fault, bool) {
+	g.faults = slices.DeleteFunc(g.faults, func(f Fault) bool { return !f.until.IsZero() && time.Now().After(f.until) })
+	for i, f := range g.faults {
+		if cmp.Or(f.Method, r.Method) == r.Method && strings.Contains(r.URL.Path, f.PathHolds) {
+			if f.Lasts == 0 {
+				g.faults = slices.Delete(g.faults, i, i+1)
+			} else if f.until.IsZero() {
+				g.faults[i].until = time.Now().Add(f.Lasts)
+			}
+			return f, true
+		}
+	}
+	return Fault{}, false
+}
 
 // raw is an answer that is already text.
 type raw string
@@ -168,17 +210,15 @@ func (g *GitHub) serveAPI(api http.Handler, w http.ResponseWriter, r *http.Reque
 	if g.Calls = append(g.Calls, r.Method+" "+r.URL.Path); overlaps {
 		g.Overlaps++
 	}
-	for i, f := range g.faults {
-		if f.Method == r.Method && strings.Contains(r.URL.Path, f.PathHolds) {
-			if g.faults = append(g.faults[:i], g.faults[i+1:]...); f.Stored {
-				api.ServeHTTP(httptest.NewRecorder(), r)
-			}
-			for name := range f.Header {
-				w.Header().Set(name, f.Header.Get(name))
-			}
-			refuse(w, &refusal{f.Status, http.StatusText(f.Status)})
-			return
+	if f, failing := g.nextFault(r); failing {
+		if f.Stored {
+			api.ServeHTTP(httptest.NewRecorder(), r)
 		}
+		for name := range f.Header {
+			w.Header().Set(name, f.Header.Get(name))
+		}
+		refuse(w, &refusal{f.Status, http.StatusText(f.Status)})
+		return
 	}
 	switch {
 	case r.Header.Get("Authorization") != "Bearer "+Token:
@@ -229,8 +269,8 @@ func (g *GitHub) viewer(http.Header, *http.Request, nothing) (raw, *refusal) {
 
 // PullJSON is the pull request as events and the API have it.
 func (g *GitHub) PullJSON() string {
-	return fmt.Sprintf(`{"number":%d,"user":{"login":"author"},"base":{"sha":%q,"ref":"main","repo":%s},"head":{"sha":%q,"ref":"topic","repo":%[3]s}}`,
-		PullNumber, g.Base, RepositoryJSON, g.Head)
+	return fmt.Sprintf(`{"number":%d,"base":{"sha":%q,"ref":"main","repo":%s},"head":{"sha":%q,"ref":"topic","repo":%[3]s},"user":{"login":%[5]q},"state":%q}`,
+		PullNumber, g.Base, RepositoryJSON, g.Head, g.Author, g.State)
 }
 
 func (g *GitHub) pull(_ http.Header, r *http.Request, _ nothing) (raw, *refusal) {
@@ -251,12 +291,4 @@ func (g *GitHub) compare(_ http.Header, r *http.Request, _ nothing) (raw, *refus
 		return "", notFound
 	}
 	return raw(`{"merge_base_commit":{"sha":"` + sha + `"}}`), nil
-}
-
-func (g *GitHub) permission(_ http.Header, r *http.Request, _ nothing) (raw, *refusal) {
-	level, known := g.Permissions[r.PathValue("login")]
-	if !known {
-		level = "read"
-	}
-	return raw(`{"permission":"` + level + `"}`), nil
 }

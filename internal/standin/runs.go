@@ -1,0 +1,34 @@
+package standin
+
+import "net/http"
+
+// WorkflowRun is a run of a workflow.
+type WorkflowRun struct {
+	Status  string `json:"status"`
+	Attempt int    `json:"run_attempt"`
+	// Old says that it began more than 30 days ago.
+	Old bool `json:"-"`
+}
+
+func (g *GitHub) getRun(_ http.Header, r *http.Request, _ nothing) (*WorkflowRun, *refusal) {
+	if run := g.Runs[pathID(r)]; run != nil {
+		return run, nil
+	}
+	return nil, notFound
+}
+
+// rerun answers with no body, and refuses with the same status as for a missing permission.
+func (g *GitHub) rerun(h http.Header, r *http.Request, _ nothing) (raw, *refusal) {
+	switch run, refused := g.getRun(h, r, nothing{}); {
+	case refused != nil:
+		return "", refused
+	case run.Status != "completed":
+		return "", &refusal{http.StatusForbidden, "This workflow is already running"}
+	case run.Old:
+		return "", &refusal{http.StatusForbidden, "The run is too old to be repeated"}
+	default:
+		run.Status = "queued"
+		run.Attempt++
+		return "", nil
+	}
+}
