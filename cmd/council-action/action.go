@@ -152,7 +152,7 @@ func (a *action) review(ctx context.Context) (*scorecard.Report, error) {
 			opt.Waivers = append(opt.Waivers, w.Waiver)
 		}
 	}
-	opt.Secrets = append(opt.Secrets, a.runner.Input("github-token"))
+	opt.Secrets = append(opt.Secrets, a.runner.Input("github-token"), a.runner.Input("policy-token"))
 	a.runner.Print("Reviewing " + subject.Change.Commits.String() + ".")
 	result, err := conductor.Review(ctx, subject, p, opt)
 	if err != nil {
@@ -230,7 +230,7 @@ func (a *action) read(ctx context.Context, repo *change.Repo, inputs policy.Sett
 }
 
 func (a *action) subject(ctx context.Context, repo *change.Repo, r ci.Range, defaultTip string) (conductor.Subject, error) {
-	return conductor.Read(ctx, repo, change.Commits{Base: r.Base, Head: r.Head, Tree: r.Head, Policy: defaultTip}, policy.Request{Given: a.given})
+	return conductor.Read(ctx, repo, change.Commits{Base: r.Base, Head: r.Head, Tree: r.Head, Policy: defaultTip}, policy.Request{Given: a.given, Token: a.runner.Input("policy-token")})
 }
 
 func (a *action) setOutputs(folder runfolder.Folder, r *scorecard.Report) error {

@@ -26,7 +26,7 @@ the call that reviews make. It costs a few thousand tokens.`,
 		Example: `  council-action doctor
   council-action doctor --base-url http://localhost:11434/v1 --model gpt-oss:20b`,
 	}
-	given := addSettings(cmd, "base-url model effort config")
+	given := addSettings(cmd, "base-url model effort config extends")
 	cmd.Run = a.does(func(ctx context.Context, _ []string) (exitCode, error) {
 		settings, err := settingsHere(ctx, given)
 		if err != nil {

@@ -1,19 +1,27 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/council-action/council-action/annotate"
 	"github.com/council-action/council-action/internal/conductor"
 	"github.com/council-action/council-action/internal/plan"
+	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
+
+// answerTokens is the part of a delegation's estimate that is priced as output.
+const answerTokens = 500
 
 // planView is what `plan` prints.
 type planView struct {
@@ -22,11 +30,20 @@ type planView struct {
 	Delegations []plannedCall    `json:"delegations"`
 	Files       []scorecard.File `json:"files"`
 	Tokens      int              `json:"estimated_tokens"`
-	Notices     []string         `json:"notices,omitempty"`
+	// Cost is known if every delegation's model has a price.
+	Cost       scorecard.Cost     `json:"estimated_cost_usd,omitzero"`
+	Settings   []policy.Origin    `json:"settings"`
+	Guidelines []policy.Guideline `json:"guidelines"`
+	Notices    []string           `json:"notices,omitempty"`
+
+	// unpriced holds the models that have no price. Codex's default is "".
+	unpriced []string
 }
 
 type plannedCall struct {
 	Persona string   `json:"persona"`
+	Model   string   `json:"model,omitempty"`
+	Effort  string   `json:"effort,omitempty"`
 	Files   []string `json:"files"`
 	Tokens  int      `json:"estimated_tokens"`
 }
@@ -56,10 +73,21 @@ func (a *app) planCommand() *cobra.Command {
 }
 
 func newPlanView(s conductor.Subject, p *plan.Plan) planView {
-	v := planView{Base: s.Change.Commits.Base, Head: s.Change.Commits.Head, Delegations: []plannedCall{}, Files: p.Files(), Notices: s.Notices}
+	v := planView{
+		Base: s.Change.Commits.Base, Head: s.Change.Commits.Head, Delegations: []plannedCall{}, Files: p.Files(),
+		Settings: s.Origins(), Guidelines: append([]policy.Guideline{}, s.Guidelines()...), Notices: s.Notices,
+	}
 	for _, b := range p.Batches() {
-		call := plannedCall{b.Persona.Name, plan.Paths(b.Parts), plan.Tokens(b.Parts)}
-		v.Delegations, v.Tokens = append(v.Delegations, call), v.Tokens+call.Tokens
+		call := plannedCall{Persona: b.Persona.Name, Files: plan.Paths(b.Parts), Tokens: plan.Tokens(b.Parts)}
+		call.Model, call.Effort = s.Settings.ModelFor(call.Persona)
+		dollars, priced := s.Settings.Prices.Cost(call.Model, call.Tokens-answerTokens, 0, answerTokens)
+		if !priced && !slices.Contains(v.unpriced, call.Model) {
+			v.unpriced = append(v.unpriced, call.Model)
+		}
+		v.Delegations, v.Tokens, v.Cost.Dollars = append(v.Delegations, call), v.Tokens+call.Tokens, v.Cost.Dollars+dollars
+	}
+	if v.Cost.Known = len(v.unpriced) == 0; !v.Cost.Known {
+		v.Cost = scorecard.Cost{}
 	}
 	if s.Invalid != nil {
 		v.Notices = append(v.Notices, fmt.Sprintf("The change makes the policy invalid, which is a blocker: %v.", s.Invalid))
@@ -67,12 +95,18 @@ func newPlanView(s conductor.Subject, p *plan.Plan) planView {
 	return v
 }
 
+var oneLine = strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace
+
 func (v planView) text(s conductor.Subject) string {
 	var b strings.Builder
-	oneLine := strings.NewReplacer("\n", `\n`).Replace
 	fmt.Fprintf(&b, "Plan for %s.\n\n", s.Change.Commits)
+	v.writeSettings(&b)
 	for _, call := range v.Delegations {
-		fmt.Fprintf(&b, "%s, about %d tokens\n", call.Persona, call.Tokens)
+		fmt.Fprintf(&b, "%s, about %d tokens", call.Persona, call.Tokens)
+		if call.Model != "" {
+			fmt.Fprintf(&b, " of %s", call.Model)
+		}
+		b.WriteString("\n")
 		for _, file := range call.Files {
 			fmt.Fprintf(&b, "  %s\n", oneLine(file))
 		}
@@ -82,15 +116,50 @@ func (v planView) text(s conductor.Subject) string {
 			fmt.Fprintf(&b, "%s (%s): %s\n", f.Status, f.Reason, oneLine(f.Path))
 		}
 	}
+	for _, g := range v.Guidelines {
+		fmt.Fprintf(&b, "guidelines: %s\n", oneLine(g.Path))
+	}
 	for _, notice := range v.Notices {
 		fmt.Fprintf(&b, "note: %s\n", notice)
 	}
 	fmt.Fprintf(&b, "\nFiles: %d. Delegations: %d. Tokens: about %d of a budget of %d, before reuse and the model's own reading.\n",
 		len(v.Files), len(v.Delegations), v.Tokens, s.Settings.MaxTokens)
+	b.WriteString(v.costLine())
+	const overBudget = "The last delegations will be the gap over_budget. Raise %s, or run again to continue.\n"
 	if v.Tokens > s.Settings.MaxTokens {
-		b.WriteString("The last delegations will be the gap over_budget. Raise max-tokens, or run again to continue.\n")
+		fmt.Fprintf(&b, overBudget, "max-tokens")
+	}
+	if s.Settings.MaxCost > 0 && v.Cost.Dollars > s.Settings.MaxCost {
+		fmt.Fprintf(&b, overBudget, "max-cost")
 	}
 	return b.String()
+}
+
+func (v planView) writeSettings(b *strings.Builder) {
+	table := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "Setting\tFrom\tValue")
+	for _, s := range v.Settings {
+		if s.Locked {
+			s.From += " (locked)"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\n", s.Name, oneLine(s.From), cmp.Or(oneLine(text.Clip(s.Value, 300)), "-"))
+	}
+	_ = table.Flush() // a Builder takes all
+	b.WriteString("\n")
+}
+
+func (v planView) costLine() string {
+	switch {
+	case len(v.Delegations) == 0:
+		return ""
+	case slices.Contains(v.unpriced, ""):
+		return "To see the cost, name a `model` and give it `prices` in the policy.\n"
+	case !v.Cost.Known:
+		return fmt.Sprintf("To see the cost, give %s `prices` in the policy.\n", strings.Join(v.unpriced, " and "))
+	case v.Cost.Dollars > 0 && v.Cost.Dollars < 0.01:
+		return "Cost of those tokens: under $0.01.\n"
+	}
+	return fmt.Sprintf("Cost of those tokens: about $%.2f.\n", v.Cost.Dollars)
 }
 
 func writeJSON[T any](w io.Writer, value T) error {

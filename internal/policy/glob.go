@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/council-action/council-action/internal/text"
 )
 
 // Globs match paths from the repository's root. A glob that matches a folder matches all below it.
@@ -23,7 +25,9 @@ func parseGlobs(value string) (Globs, error) {
 	var globs Globs
 	for _, item := range splitList(value) {
 		glob := strings.Trim(strings.TrimPrefix(item, "./"), "/")
-		switch {
+		switch err := checkSize(glob); {
+		case err != nil:
+			return nil, fmt.Errorf("%q %w", text.Clip(item, 80), err)
 		case glob == "" || glob == ".":
 			glob = "**"
 		case strings.HasPrefix(glob, "!"):
@@ -33,7 +37,71 @@ func parseGlobs(value string) (Globs, error) {
 		}
 		globs = append(globs, glob)
 	}
-	return globs, nil
+	return globs, new(expansion).add(globs)
+}
+
+// A match tries each alternative that the braces give, in time that grows with its length. These limits bound it.
+const (
+	maxGlobBytes    = 4096
+	maxBraceDepth   = 8
+	maxAlternatives = 1000
+	maxDoubleStars  = 16
+	// maxExpansion is for all the globs of a file or an input together.
+	maxExpansion = 5000
+)
+
+func checkSize(glob string) error {
+	if len(glob) > maxGlobBytes {
+		return fmt.Errorf("is over the limit of %d bytes for a glob", maxGlobBytes)
+	}
+	switch count, depth := alternatives(glob); {
+	case depth > maxBraceDepth:
+		return fmt.Errorf("nests braces more than %d deep: write it as several globs", maxBraceDepth)
+	case count > maxAlternatives:
+		return fmt.Errorf("expands to more than %d alternatives: use * in place of some braces", maxAlternatives)
+	case strings.Count(glob, "**") > maxDoubleStars:
+		return fmt.Errorf("holds ** more than %d times: one matches any number of folders", maxDoubleStars)
+	}
+	return nil
+}
+
+// alternatives counts the globs without braces that glob stands for, up to one past the limit, and how deep its braces nest.
+func alternatives(glob string) (count, depth int) {
+	// An open brace has the count of what precedes it, and of its choices so far.
+	type brace struct{ before, choices int }
+	var open []brace
+	count = 1
+	inClass := false
+	for i := 0; i < len(glob); i++ {
+		switch c, last := glob[i], len(open)-1; {
+		case c == '\\':
+			i++
+		case inClass || c == '[':
+			inClass = c != ']'
+		case c == '{':
+			open, count = append(open, brace{before: count}), 1
+			depth = max(depth, len(open))
+		case c == ',' && last >= 0:
+			open[last].choices, count = open[last].choices+count, 1
+		case c == '}' && last >= 0:
+			open, count = open[:last], min(open[last].before*(open[last].choices+count), maxAlternatives+1)
+		}
+	}
+	return count, depth
+}
+
+// expansion is the number of alternatives that braces add to some globs.
+type expansion int
+
+func (e *expansion) add(globs Globs) error {
+	for _, glob := range globs {
+		count, _ := alternatives(glob)
+		*e += expansion(count - 1)
+	}
+	if *e > maxExpansion {
+		return fmt.Errorf("the globs together expand to more than %d alternatives: use * in place of some braces", maxExpansion)
+	}
+	return nil
 }
 
 // splitList splits at line breaks, and at commas outside a glob's braces.

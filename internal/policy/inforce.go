@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/council-action/council-action/internal/secrets"
 )
@@ -26,6 +25,10 @@ type Tree interface {
 	Source
 	// Blob identifies a file's content, and is "" if there is no such file.
 	Blob(path string) string
+	// Link reports whether a file is a symbolic link.
+	Link(path string) bool
+	// Start returns about limit bytes of a text file, and whether that is all of it.
+	Start(path string, limit int) (content string, whole bool, err error)
 }
 
 // Request says where a run's policy comes from.
@@ -34,7 +37,12 @@ type Request struct {
 	Trusted, Head Tree
 	// Touched lists the paths that the change edits.
 	Touched []string
-	Given   Values
+	// Files lists the paths under review, which in a scan are all, though it touches none.
+	Files []string
+	Given Values
+	Fetch Fetch
+	// Token is for Fetch, if the checkout's own credentials will not do.
+	Token string
 	// OnDisk, if not empty, is a policy file to use in place of the default branch's.
 	OnDisk string
 }
@@ -49,6 +57,9 @@ type InForce struct {
 	Notices []string
 	// Loosened says that the inputs could let through what the repository's policy would stop.
 	Loosened bool
+
+	given      Values
+	guidelines guidelines
 }
 
 // loaded is what became of one kind of file: the value that applies, and what to say of it.
@@ -64,7 +75,7 @@ func Settle(r Request) (InForce, error) {
 	if err != nil {
 		return InForce{}, Usage(err)
 	}
-	policy, err := r.policy(inputs.Config)
+	policy, err := r.policy(inputs)
 	if err != nil {
 		return InForce{}, err
 	}
@@ -72,43 +83,19 @@ func Settle(r Request) (InForce, error) {
 	if err != nil {
 		return InForce{}, err
 	}
-	settings, err := policy.value.Settings(r.Given)
+	settings, err := policy.value.Settings(policy.value.given)
 	if err != nil {
 		return InForce{}, Usage(err)
 	}
 	if policy.invalid == nil {
 		policy.invalid = rules.invalid
 	}
+	guidelines, cuts := r.guidelines(settings, rules.value)
 	return InForce{
-		Policy: policy.value, Settings: settings, Rules: rules.value, Invalid: policy.invalid,
-		Notices: append(policy.notices, rules.notices...), Loosened: r.loosens(policy.value, settings),
+		Policy: policy.value.Policy, Settings: settings, Rules: rules.value, Invalid: policy.invalid,
+		Notices: slices.Concat(policy.notices, rules.notices, cuts), Loosened: r.loosens(policy.value, settings),
+		given: policy.value.given, guidelines: guidelines,
 	}, nil
-}
-
-func (r Request) policy(config string) (l loaded[*Policy], err error) {
-	if r.OnDisk != "" {
-		config = DefaultPath
-	}
-	defaults := Default(config)
-	edited := slices.ContainsFunc(r.Touched, defaults.Owns)
-	if edited {
-		if _, err := Load(r.Head, config); err != nil && !errors.As(err, &l.invalid) {
-			return l, err
-		}
-	}
-	if r.OnDisk != "" {
-		if l.value, err = LoadFile(r.OnDisk); err != nil {
-			return l, Usage(fmt.Errorf("config: %w", err))
-		}
-		return l, nil
-	}
-	if l.value, err = Load(r.Trusted, config); err != nil {
-		l.value = defaults
-		l.notices, err = r.fallBack(err, edited)
-		return l, err
-	}
-	l.notices = r.explain(l.value, config, edited && l.invalid == nil)
-	return l, nil
 }
 
 // fallBack lets the change that mends a broken policy be reviewed on the defaults, so that a typo cannot lock a repository.
@@ -125,22 +112,9 @@ func (r Request) fallBack(err error, edited bool) (notices []string, _ error) {
 	return []string{fmt.Sprintf("The policy in force is broken, so this change to it is reviewed on the defaults: %v.", err)}, nil
 }
 
-func (r Request) explain(p *Policy, config string, validEdit bool) []string {
-	misnamed := strings.TrimSuffix(config, ".yml") + ".yaml"
-	switch {
-	case validEdit:
-		return []string{"This change edits the policy. The edit is valid, and applies once it is on the default branch."}
-	case p.Found:
-	case r.Trusted.Blob(misnamed) != "":
-		return []string{fmt.Sprintf("`%s` is not read. Rename it to `%s`.", misnamed, config)}
-	case config != DefaultPath:
-		return []string{fmt.Sprintf("`%s` is not on the default branch, so the defaults apply.", config)}
-	}
-	return nil
-}
-
-func (r Request) loosens(p *Policy, s Settings) bool {
+func (r Request) loosens(p settled, s Settings) bool {
 	otherPolicy := path.Clean(s.Config) != DefaultPath && r.Trusted.Blob(DefaultPath) != ""
-	own, err := p.Settings(nil)
-	return err != nil || otherPolicy || s.Loosens(own)
+	otherParent := p.parent != p.named && s.Extends != Parent{}
+	own, err := p.resolve(nil)
+	return err != nil || otherPolicy || otherParent || s.Loosens(own)
 }

@@ -1,9 +1,12 @@
 package policy
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -29,4 +32,72 @@ func setExtends(s *Settings, v string) error {
 	}
 	s.Extends = Parent{m[1], m[2], m[3]}
 	return nil
+}
+
+// Fetch returns the text of the wanted files of a parent's repository, by their paths.
+type Fetch func(parent Parent, wanted func(path string) bool) (map[string]string, error)
+
+// parents fetches each parent once.
+type parents struct {
+	fetch Fetch
+	known map[Parent]fetched
+}
+
+type fetched struct {
+	policy *Policy
+	err    error
+}
+
+// get returns the policy to extend: the parent's, or the default one for the zero Parent.
+func (ps parents) get(parent Parent) (*Policy, error) {
+	if parent == (Parent{}) {
+		return Default(DefaultPath), nil
+	}
+	f, known := ps.known[parent]
+	if !known {
+		f.policy, f.err = ps.load(parent)
+		ps.known[parent] = f
+	}
+	return f.policy, f.err
+}
+
+func (ps parents) load(parent Parent) (*Policy, error) {
+	found, err := ps.fetch(parent, Default(parent.Path).Owns)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be fetched (%w): check its name and ref, and that `policy-token`, or on a laptop your git, may read it; "+
+			"a fork's run has no secrets, so it needs a public parent", parent, err)
+	}
+	// With the repository before each path, every message and waiver says where it is from.
+	src := files{}
+	for file, content := range found {
+		src[parent.Repository+"/"+file] = content
+	}
+	l, err := readLayer(src, parent.Repository+"/"+parent.Path)
+	var p *Policy
+	switch {
+	case !l.found:
+		return nil, fmt.Errorf("%s cannot be read: %s has no file %s at %s", parent, parent.Repository, parent.Path, parent.Ref)
+	case err != nil:
+	case l.parent() != Parent{}:
+		err = l.places["extends"].fault(errors.New("a policy that is extended cannot itself extend another"))
+	default:
+		p, err = Default(DefaultPath).extend(l)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is invalid: %w", parent, err)
+	}
+	p.parent, p.locked = parent, l.locked
+	return p, nil
+}
+
+// files is a Source in memory.
+type files map[string]string
+
+func (f files) Paths() []string { return slices.Sorted(maps.Keys(f)) }
+
+func (f files) Read(path string) (string, error) {
+	if content, ok := f[path]; ok {
+		return content, nil
+	}
+	return "", fs.ErrNotExist
 }

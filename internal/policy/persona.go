@@ -4,6 +4,7 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -35,6 +36,7 @@ type Persona struct {
 	paths Globs
 	// manifests adds Kubernetes manifests wherever they lie.
 	manifests bool
+	file      string
 }
 
 // Takes reports whether persona reviews a file. lines is its content, if that is known.
@@ -70,7 +72,7 @@ var (
 )
 
 func parsePersona(name, file, content string) (*Persona, error) {
-	persona, doc := &Persona{Name: name}, document{file}
+	persona, doc := &Persona{Name: name, file: file}, newDocument(file)
 	if !personaName.MatchString(name) || name == Validator {
 		return nil, &Error{file, 1, "a persona's name is its file's: up to 64 letters, digits, - and _, and not " + Validator}
 	}
@@ -92,15 +94,18 @@ func parsePersona(name, file, content string) (*Persona, error) {
 	return persona, nil
 }
 
-func (p *Policy) loadPersonas(src Source) error {
-	if err := p.eachFile(src, "agents", ".md", p.addPersona); err != nil {
+// schemaFile is an answer schema, for the persona that stem names.
+type schemaFile struct{ stem, file, content string }
+
+func (l *layer) readPersonas(src Source) error {
+	if err := l.eachFile(src, "agents", ".md", l.addPersona); err != nil {
 		return err
 	}
-	return p.eachFile(src, "schemas", ".json", p.addSchema)
+	return l.eachFile(src, "schemas", ".json", l.addSchema)
 }
 
-func (p *Policy) eachFile(src Source, folder, ending string, add func(stem, file, content string) error) error {
-	prefix := p.folder() + "/" + folder + "/"
+func (l *layer) eachFile(src Source, folder, ending string, add func(stem, file, content string) error) error {
+	prefix := folderBeside(l.path) + "/" + folder + "/"
 	for _, file := range src.Paths() {
 		name, inside := strings.CutPrefix(file, prefix)
 		if !inside {
@@ -121,25 +126,13 @@ func (p *Policy) eachFile(src Source, folder, ending string, add func(stem, file
 	return nil
 }
 
-func (p *Policy) addPersona(name, file, content string) error {
+func (l *layer) addPersona(name, file, content string) error {
 	persona, err := parsePersona(name, file, content)
-	if err != nil {
-		return err
-	}
-	if replaced := p.personas[name]; replaced != nil && len(persona.paths) == 0 {
-		persona.paths, persona.manifests = replaced.paths, replaced.manifests
-	}
-	p.personas[name] = persona
-	return nil
+	l.personas = append(l.personas, persona)
+	return err
 }
 
-func (p *Policy) addSchema(stem, file, content string) error {
-	persona, err := p.Persona(stem + "-reviewer")
-	if err != nil {
-		if persona, err = p.Persona(stem); err != nil {
-			return &Error{file, 1, "a schema is named after its persona, and " + err.Error()}
-		}
-	}
+func (l *layer) addSchema(stem, file, content string) error {
 	if err := answer.CheckCustom(content); err != nil {
 		line := 1
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -147,6 +140,42 @@ func (p *Policy) addSchema(stem, file, content string) error {
 		}
 		return &Error{file, line, "not a usable JSON Schema: " + err.Error()}
 	}
-	persona.Schema, persona.SchemaFile = content, file
+	l.schemas = append(l.schemas, schemaFile{stem, file, content})
 	return nil
+}
+
+// layPersonas returns the personas that the layer's files make of those beneath.
+func (l *layer) layPersonas(beneath map[string]*Persona) (map[string]*Persona, error) {
+	p := Policy{personas: maps.Clone(beneath)}
+	for _, written := range l.personas {
+		persona := *written
+		if replaced := p.personas[persona.Name]; replaced != nil {
+			if persona.Schema, persona.SchemaFile = replaced.Schema, replaced.SchemaFile; len(persona.paths) == 0 {
+				persona.paths, persona.manifests = replaced.paths, replaced.manifests
+			}
+		}
+		p.personas[persona.Name] = &persona
+	}
+	for _, s := range l.schemas {
+		named, err := p.Persona(s.stem + "-reviewer")
+		if err != nil {
+			if named, err = p.Persona(s.stem); err != nil {
+				return nil, &Error{s.file, 1, "a schema is named after its persona, and " + err.Error()}
+			}
+		}
+		persona := *named
+		persona.Schema, persona.SchemaFile = s.content, s.file
+		p.personas[persona.Name] = &persona
+	}
+	return p.personas, nil
+}
+
+func (l *layer) personaFiles() (files []string) {
+	for _, persona := range l.personas {
+		files = append(files, persona.file)
+	}
+	for _, s := range l.schemas {
+		files = append(files, s.file)
+	}
+	return files
 }

@@ -2,7 +2,6 @@
 package policy
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -38,6 +37,13 @@ type Policy struct {
 	prices   Prices
 	models   map[string]roleModel
 	personas map[string]*Persona
+	// places says where each key was set.
+	places map[string][]place
+	// parent is the policy that this one extends, and locked its list of that name.
+	parent Parent
+	locked []string
+	// ignored names the repository's attempts to change what is locked.
+	ignored []string
 }
 
 // Instruction is guidance for the personas about some paths.
@@ -69,26 +75,16 @@ func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line,
 
 // Default is the policy of a repository that has none at file.
 func Default(file string) *Policy {
-	return &Policy{path: path.Clean(file), values: Values{}, prices: Prices{}, models: map[string]roleModel{}, personas: builtInPersonas()}
+	return &Policy{path: path.Clean(file), values: Values{}, places: map[string][]place{}, personas: builtInPersonas()}
 }
 
-// Load reads the policy at file, and the personas and schemas beside it. A fault in them is an *Error.
+// Load reads the policy at file, and the personas and schemas beside it, but no parent. A fault in them is an *Error.
 func Load(src Source, file string) (*Policy, error) {
-	p := Default(file)
-	if err := p.loadPersonas(src); err != nil {
+	l, err := readLayer(src, file)
+	if err != nil {
 		return nil, err
 	}
-	content, err := read(src, p.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return p, nil
-	} else if err != nil {
-		return nil, err
-	}
-	p.Found = true
-	if err := p.parse(content); err != nil {
-		return nil, err
-	}
-	return p, nil
+	return Default(file).extend(l)
 }
 
 // LoadFile is Load for a file on disk, which must exist.
@@ -96,7 +92,7 @@ func LoadFile(file string) (*Policy, error) {
 	if _, err := os.Stat(file); err != nil {
 		return nil, err
 	}
-	return Load(disk(Default(file).folder()), file)
+	return Load(disk(folderBeside(file)), file)
 }
 
 // disk is a Source of the folder beside a policy file.
@@ -123,21 +119,32 @@ func read(src Source, file string) (string, error) {
 	return strings.ReplaceAll(content, "\r\n", "\n"), err
 }
 
-func (p *Policy) folder() string { return path.Join(path.Dir(p.path), "council") }
+// folderBeside returns the folder of a policy file's personas and schemas.
+func folderBeside(file string) string { return path.Join(path.Dir(file), "council") }
 
 // Owns reports whether file is one of the policy's own.
 func (p *Policy) Owns(file string) bool {
-	return file == p.path || strings.HasPrefix(file, p.folder()+"/")
+	return file == p.path || strings.HasPrefix(file, folderBeside(p.path)+"/")
 }
 
-// Settings lays given over the policy's values. The result names every persona that takes part.
+// Settings lays given over the policy's values, but for those that its parent locks.
+// The result names every persona that takes part. A fault that lies in a policy file is an *Error.
 func (p *Policy) Settings(given Values) (Settings, error) {
-	s, err := Resolve(p.values, given)
-	if err == nil {
-		s.Personas, err = p.personaNames(s.Personas)
+	given = p.unlocked(given)
+	s, err := p.resolve(given)
+	if err != nil {
+		return s, err
 	}
+	if err = s.checkPrices(); err != nil && strings.TrimSpace(given["max-cost"]) == "" {
+		return s, p.places["max-cost"][0].fault(err)
+	}
+	return s, err
+}
+
+func (p *Policy) resolve(given Values) (Settings, error) {
+	s, err := Resolve(p.values, given)
 	if s.Prices, s.models = p.prices, p.models; err == nil {
-		err = s.checkPrices()
+		s.Personas, err = p.personaNames(s.Personas)
 	}
 	return s, err
 }

@@ -2,11 +2,10 @@ package policy
 
 import (
 	"errors"
-	"io/fs"
-	"maps"
+	"fmt"
 	"os"
 	"reflect"
-	"slices"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -15,17 +14,6 @@ import (
 
 	"github.com/council-action/council-action/internal/rig"
 )
-
-type files map[string]string
-
-func (f files) Paths() []string { return slices.Sorted(maps.Keys(f)) }
-
-func (f files) Read(path string) (string, error) {
-	if content, ok := f[path]; ok {
-		return content, nil
-	}
-	return "", fs.ErrNotExist
-}
 
 var faults = map[string]string{
 	"model: x\nfail-onn: high":                        `2: unknown key "fail-onn": the keys are concurrency, context-window,`,
@@ -45,6 +33,55 @@ var faults = map[string]string{
 	"instructions: be kind":                           `1: instructions must be a list`,
 	"- a":                                             "1: expected `key: value`",
 	"model: a\n---\nmodel: b":                         `2: a second YAML document`,
+
+	"prices:\n  m:\n    input: $2":             `3: prices: m: input: "$2" is not a number of dollars`,
+	"prices:\n  m: {input: 1, output: -1}":     `2: prices: m: output: "-1" is not a number`,
+	"prices:\n  m: {input: NaN, output: 1}":    `2: prices: m: input: "NaN" is not a number`,
+	"prices:\n  m: {input: .inf, output: 1}":   `2: prices: m: input: ".inf" is not a number`,
+	"prices:\n  m: {input: 1}":                 `2: prices: m needs both input and output`,
+	"prices:\n  m:":                            `2: prices: m needs both input and output`,
+	"prices: [m]":                              "1: prices needs `model:",
+	"prices:\n  <<: {input: 1, output: 1}":     `2: YAML's merge key`,
+	"models:\n  poet: {model: m}":              `2: models: "poet" is not one of code-reviewer, dual-deploy-reviewer, security-reviewer, second-opinion`,
+	"models:\n  second-opinion: {effort: big}": `2: models: effort: "big" is not one of`,
+	"models:\n  code-reviewer: m":              "2: expected `key: value` lines, with the keys effort, model",
+	"max-cost: 0":                              `1: max-cost: "0" would allow no request`,
+	"context-window: 4096":                     `1: context-window: "4096" is not a whole number from 8000`,
+	"waive-by:\n- admin\n- lead":               `3: waive-by: "lead" is not one of write, maintain, admin, '@login'`,
+	"waive-by:\n- @lead":                       `2: not valid YAML`,
+	"skip-authors: two words":                  `1: skip-authors: "two words" is not a login`,
+	"extends: acme/../x/y.yml@main":            `1: extends: "acme/../x/y.yml@main" is not owner/repo/path@ref`,
+	"extends: a/b/c@x:refs/heads/y":            `1: extends: "a/b/c@x:refs/heads/y" is not`,
+}
+
+func TestWhatExpandsTooFarIsRefusedWithItsLine(t *testing.T) {
+	laughs := "instructions:\n- &a0 [x, x]\n"
+	for i := range 25 {
+		laughs += fmt.Sprintf("- &a%d [*a%d, *a%[2]d]\n", i+1, i)
+	}
+	wide := "'" + strings.Repeat("{a,b}", 9) + "'"
+	for content, want := range map[string]string{
+		"exclude:\n- '" + strings.Repeat("{a,b}", 70) + "'":                         `2: .*more than 1000 alternatives`,
+		"exclude:\n- '" + strings.Repeat("{", 900) + strings.Repeat("}", 900) + "'": `2: .*nests braces more than 8 deep`,
+		"exclude:\n- '" + strings.Repeat("**/a/", 20) + "'":                         `2: .*holds \*\* more than 16 times`,
+		"exclude:\n- " + strings.Repeat("a", 5000):                                  `2: .*over the limit of 4096 bytes`,
+		"instructions:\n" + strings.Repeat("- {text: a, paths: "+wide+"}\n", 20):    `11: paths: the globs together expand`,
+		"exclude: &a [*a]": `1: with its aliases written out`,
+		laughs:             `\d\d: with its aliases written out`,
+		"instructions:\n- &a {text: " + strings.Repeat("a", 100_000) + "}\n" + strings.Repeat("- *a\n", 99): `12: with its aliases written out`,
+	} {
+		if _, err := Load(files{"p.yml": content}, "p.yml"); err == nil || !regexp.MustCompile("^p.yml:"+want).MatchString(err.Error()) {
+			t.Errorf("%.60q: got %v, want %s", content, err, want)
+		}
+	}
+	if _, err := Resolve(Values{"paths": strings.Repeat("{a,b}", 10)}); err == nil {
+		t.Error("an input may expand without limit")
+	}
+	for glob, want := range map[string]int{"a": 1, "{a,b}/{c,d,e}": 6, "x{a,{b,c}{d,e},}": 6, `\{a,b\}[{,}]`: 1} {
+		if got, _ := alternatives(glob); got != want {
+			t.Errorf("%s has %d alternatives, want %d", glob, got, want)
+		}
+	}
 }
 
 func TestAFaultNamesItsLineValueAndChoices(t *testing.T) {

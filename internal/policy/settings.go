@@ -251,9 +251,17 @@ func (s Settings) Loosens(policy Settings) bool {
 		s.Question != "" || // it can tell a persona what to overlook
 		policy.FailOnGap && !s.FailOnGap ||
 		s.SecondOpinion && !policy.SecondOpinion ||
+		policy.Model != "" && s.Model != policy.Model ||
+		policy.Effort != "" && s.Effort != policy.Effort ||
+		s.Intent != policy.Intent || s.Guidelines != policy.Guidelines || // either can inform a persona, or reassure it
+		policy.ContextWindow > 0 && s.ContextWindow > policy.ContextWindow || // the server would cut the prompt
+		!s.FailOnGap && (tighter(s.MaxCost, policy.MaxCost) || tighter(s.ContextWindow, policy.ContextWindow)) || // what no longer fits is a gap
 		lacks(policy.Exclude, s.Exclude) ||
 		lacks(s.Personas, policy.Personas)
 }
+
+// tighter compares two limits, of which 0 is none.
+func tighter[T int | float64](limit, than T) bool { return limit > 0 && (than == 0 || limit < than) }
 
 // Gate returns the rules for the verdict.
 func (s Settings) Gate() scorecard.Gate {

@@ -16,7 +16,13 @@ import (
 )
 
 // document walks a YAML file node by node, so that every fault has a line.
-type document struct{ file string }
+type document struct {
+	file string
+	// expansion counts what the braces of all its globs add.
+	expansion *expansion
+}
+
+func newDocument(file string) document { return document{file, new(expansion)} }
 
 func (d document) errorf(n *yaml.Node, format string, args ...any) error {
 	return &Error{d.file, max(n.Line, 1), text.Clip(fmt.Sprintf(format, args...), 1000)}
@@ -33,7 +39,7 @@ func (d document) root(content string) (*yaml.Node, error) {
 		err := decoder.Decode(&doc)
 		switch {
 		case errors.Is(err, io.EOF):
-			return root, nil
+			return root, d.checkAliases(root)
 		case err != nil:
 			m := syntaxError.FindStringSubmatch(err.Error())
 			line, _ := strconv.Atoi(m[1])
@@ -45,6 +51,50 @@ func (d document) root(content string) (*yaml.Node, error) {
 			root = doc.Content[0]
 		}
 	}
+}
+
+// maxExpandedBytes is more than a file within maxFileBytes can hold without aliases.
+const maxExpandedBytes = 4 * maxFileBytes
+
+// checkAliases refuses a document that its aliases make huge, or endless.
+func (d document) checkAliases(root *yaml.Node) error {
+	const maxDepth = 32
+	size := 0
+	var walk func(n *yaml.Node, depth int) (over *yaml.Node)
+	walk = func(n *yaml.Node, depth int) *yaml.Node {
+		if size += 1 + len(n.Value); size > maxExpandedBytes || depth > maxDepth {
+			return n
+		}
+		if n.Kind == yaml.AliasNode && walk(n.Alias, depth+1) != nil {
+			return n
+		}
+		for _, child := range n.Content {
+			if over := walk(child, depth+1); over != nil {
+				return over
+			}
+		}
+		return nil
+	}
+	if over := walk(root, 0); over != nil {
+		return d.errorf(over, "with its aliases written out, the YAML is over %d KiB or %d levels deep", maxExpandedBytes>>10, maxDepth)
+	}
+	return nil
+}
+
+// empty reports whether a value is unset: null, blank, or a list or mapping of nothing else.
+func empty(n *yaml.Node) bool {
+	if n = resolve(n); n.Kind == yaml.ScalarNode {
+		return null(n) || strings.TrimSpace(n.Value) == ""
+	}
+	return !slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return !empty(child) })
+}
+
+// listItems returns a list's entries. Any other value is a list of one.
+func listItems(n *yaml.Node) []*yaml.Node {
+	if n.Kind == yaml.SequenceNode {
+		return n.Content
+	}
+	return []*yaml.Node{n}
 }
 
 func null(n *yaml.Node) bool { return n.Tag == "!!null" }
@@ -130,17 +180,16 @@ func (d document) text(to *string, name string) func(*yaml.Node) error {
 
 func (d document) globs(to *Globs) func(*yaml.Node) error {
 	return func(n *yaml.Node) error {
-		items := []*yaml.Node{n}
-		if n.Kind == yaml.SequenceNode {
-			items = n.Content
-		}
 		var all Globs
-		for _, item := range items {
+		for _, item := range listItems(n) {
 			value, err := d.scalar(item, "paths")
 			if err != nil {
 				return err
 			}
 			globs, err := parseGlobs(value)
+			if err == nil {
+				err = d.expansion.add(globs)
+			}
 			if err != nil {
 				return d.errorf(item, "paths: %v", err)
 			}

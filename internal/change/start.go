@@ -1,0 +1,32 @@
+package change
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"github.com/council-action/council-action/internal/text"
+)
+
+// Start returns about limit bytes of a text file of any size, and whether that is all of it.
+func (t *Tree) Start(path string, limit int) (content string, whole bool, err error) {
+	id := t.Blob(path)
+	if id == "" {
+		return "", false, fs.ErrNotExist
+	}
+	data, size, err := t.repo.blobs.read(id)
+	if err != nil {
+		return "", false, err
+	}
+	if content = text.Decode(data[:min(len(data), limit)]); binary(content) {
+		return "", false, errors.New("not text")
+	}
+	return showNULs(content), size <= limit, nil
+}
+
+// Link reports whether a file is a symbolic link.
+func (t *Tree) Link(path string) bool {
+	entry, _ := t.repo.git(context.Background(), "ls-tree", "--full-tree", t.rev, "--", path) // the tree has been listed, so this is local and brief
+	return strings.HasPrefix(entry, modeLink)
+}

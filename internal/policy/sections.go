@@ -1,0 +1,69 @@
+package policy
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+)
+
+// reviewHeading allows emphasis, a number, an emoji or a colon around the words.
+var reviewHeading = regexp.MustCompile(`(?i)^\PL*review[\s\pZ]+guidelines\PL*$`)
+
+// reviewSections returns what stands under each heading "Review guidelines", up to the next heading of that level or above.
+func reviewSections(markdown string) string {
+	if !strings.Contains(strings.ToLower(markdown), "guidelines") {
+		return ""
+	}
+	lines := strings.Split(markdown, "\n")
+	var sections []string
+	var open *heading
+	for _, h := range append(headings(lines), heading{line: len(lines)}) {
+		if open != nil && h.level <= open.level {
+			sections, open = append(sections, strings.Trim(strings.Join(lines[open.body:h.line], "\n"), "\n")), nil
+		}
+		if open == nil && reviewHeading.MatchString(h.title) {
+			open = &h
+		}
+	}
+	return strings.Join(sections, "\n\n")
+}
+
+// heading starts at index line, and what it heads at index body.
+type heading struct {
+	level, line, body int
+	title             string
+}
+
+// headings returns the document's own headings, and so none in a code block, a quote, a list or hidden HTML.
+func headings(lines []string) (all []heading) {
+	// A line's two ends decide what block it is. Without its middle it cannot nest deeply, which takes the parser quadratic time.
+	const end = 48
+	var source []byte
+	starts := make([]int, len(lines))
+	for i, line := range lines {
+		if starts[i] = len(source); len(line) > 2*end {
+			line = line[:end] + line[len(line)-end:]
+		}
+		source = append(append(source, line...), '\n')
+	}
+	blocks := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(text.NewReader(source))
+	for block := blocks.FirstChild(); block != nil; block = block.NextSibling() {
+		h, ok := block.(*ast.Heading)
+		if !ok || h.Lines().Len() == 0 {
+			continue
+		}
+		start := h.Lines().At(0).Start
+		after, _ := slices.BinarySearch(starts, start+1)
+		line, body := after-1, after
+		if underlined := !bytes.ContainsRune(source[starts[line]:start], '#'); underlined {
+			body += h.Lines().Len()
+		}
+		all = append(all, heading{h.Level, line, body, string(h.Lines().Value(source))})
+	}
+	return all
+}
