@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 
 	"github.com/council-action/council-action/internal/codex"
 	"github.com/council-action/council-action/internal/hook"
@@ -34,54 +35,56 @@ func (r *Runner) Diagnose(ctx context.Context, model, effort string) []Check {
 	install, f := r.install()
 	if f != nil {
 		check("Codex", f, "")
-		return append(checks, r.hookChecks()...)
+		return append(checks, r.hookChecks(ctx, new(codex.Install))...)
 	}
 	check("Codex", nil, fmt.Sprintf("version %s (the tested one is %s)", install.Version, codex.Pinned))
-	provider, f := r.provider()
-	check("sign-in", f, describe(provider))
+	route, f := r.route()
+	check("sign-in", f, route.description)
 	check("sandbox", r.sandbox(), "starts, reads the code, and can neither write nor read beyond it")
 	if flags, f := r.flags(); flags.Offers("--output-schema") {
 		check("schema", f, "--output-schema is offered")
 	} else {
 		check("schema", f, "--output-schema is not offered, so answers are only validated afterwards")
 	}
-	checks = append(checks, r.hookChecks()...)
+	checks = append(checks, r.hookChecks(ctx, install)...)
 	if r.preflight() != nil {
 		return checks
 	}
 	return append(checks, r.smokeTest(ctx, model, effort))
 }
 
-func describe(p codex.Provider) string {
-	switch {
-	case p.Key != "":
-		return "an API key"
-	case p.Login.File != "":
-		return "the stored `codex login`"
-	default:
-		return "none, which the base URL may not need"
-	}
-}
-
-func (r *Runner) hookChecks() []Check {
-	wiring := r.hooks("")
-	var checks []Check
-	for _, p := range [][2]string{
-		{"before-call", hook.PreToolUse}, {"input-choice", hook.PreToolUse}, {"after-tool", hook.PostToolUse},
-		{"is-done", hook.Stop}, {"step-start", ""}, {"tool-choice", ""},
-	} {
-		c, event := Check{Name: "hook " + p[0]}, p[1]
-		switch {
-		case event == "":
+func (r *Runner) hookChecks(ctx context.Context, install *codex.Install) (checks []Check) {
+	for _, position := range hook.Positions() {
+		c := Check{Name: "hook " + position.Name, Detail: "wired to " + position.Event}
+		if position.Event == "" {
 			c.Detail = "unreachable: Codex has no hook there"
-		case wiring.Wired(event):
-			c.Detail = "wired to " + event
-		default:
-			c.Failed, c.Detail = true, "declared but unwired: hooks.json has no "+event+" command. Reinstall council-action."
+		} else if err := r.tryHook(ctx, install, position); err != nil {
+			c.Failed = true
+			c.Detail = fmt.Sprintf("declared but unwired: %s. Reinstall council-action, and make sure that `%s` can be run.", excerpt(err.Error()), r.cfg.Program)
 		}
 		checks = append(checks, c)
 	}
 	return checks
+}
+
+// tryHook fires a hook through the wiring that a delegation gets.
+func (r *Runner) tryHook(ctx context.Context, install *codex.Install, position hook.Position) error {
+	dir, err := r.scratch()
+	if err != nil {
+		return err
+	}
+	probe, err := hook.NewProbe(dir)
+	if err != nil {
+		return err
+	}
+	hooks, stop, err := r.wire(ctx, probe, dir)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	return position.Try(probe, func(payload []byte) ([]byte, error) {
+		return install.FireHook(ctx, filepath.Join(dir, "home"), codex.Setup{Dir: dir, Hooks: hooks}, position.Event, payload)
+	})
 }
 
 func (r *Runner) smokeTest(ctx context.Context, model, effort string) Check {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/council-action/council-action/internal/codex"
-	"github.com/council-action/council-action/internal/hook"
+	"github.com/council-action/council-action/internal/relay"
 	"github.com/council-action/council-action/internal/shell"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
@@ -22,6 +22,9 @@ type fault struct {
 	// recoverable says that no coverage is lost if a valid answer still follows.
 	recoverable bool
 }
+
+// Error lets a fault pass through the relay.
+func (f *fault) Error() string { return f.cause }
 
 func excerpt(s string) string {
 	return strings.TrimRight(text.Clip(strings.Join(strings.Fields(s), " "), 600), ".")
@@ -46,21 +49,24 @@ func cancelled(ctx context.Context) *fault {
 	return &fault{class: scorecard.Unknown, cause: "The delegation was cancelled."}
 }
 
-// judge says why a finished run of Codex gave no answer to read, if it did not. run must be masked.
-func (s *Session) judge(model string, run codex.Result, seen hook.Observed) *fault {
+// judge says why a finished run of Codex gave no answer to read, if it did not.
+func (r *Runner) judge(run codexRun) *fault {
 	unknown := func(what string) *fault {
-		return &fault{class: scorecard.Unknown, cause: fmt.Sprintf("%s (Codex's exit code: %d).%s", what, run.ExitCode, s.runner.logNote())}
+		return &fault{class: scorecard.Unknown, cause: fmt.Sprintf("%s (Codex's exit code: %d).%s", what, run.ExitCode, r.logNote())}
 	}
 	switch {
-	case run.Cause() == codex.Unauthorized:
+	case run.cause == codex.Unauthorized:
 		cause := "The provider refused the sign-in: " + excerpt(run.Failure) + "."
-		if cfg := s.runner.cfg; cfg.APIKey == "" {
-			cause = strings.TrimSpace(cause + " " + cfg.NoKeyHint)
+		if r.cfg.APIKey == "" {
+			cause = strings.TrimSpace(cause + " " + r.cfg.NoKeyHint)
 		}
 		return &fault{class: scorecard.AuthExpired, cause: cause, recurs: true}
 	case run.Failure != "":
-		f := unknown(fmt.Sprintf("The call to %s failed: %s", cmp.Or(model, "the model"), excerpt(run.Failure)))
-		f.recurs = run.Cause() == codex.Permanent || run.Cause() == codex.Unavailable
+		f := unknown(fmt.Sprintf("The call to %s failed: %s", cmp.Or(run.traffic.Model, "the model"), excerpt(run.Failure)))
+		f.recurs = run.cause == codex.Permanent || run.cause == codex.Unavailable
+		if strings.Contains(run.Failure, "context_length_exceeded") {
+			f.cause += " " + contextWindowHint
+		}
 		return f
 	case run.ExitCode != 0:
 		return unknown("Codex stopped: " + excerpt(cmp.Or(run.Stderr, "it gave no reason")))
@@ -68,11 +74,18 @@ func (s *Session) judge(model string, run codex.Result, seen hook.Observed) *fau
 		return &fault{class: scorecard.JSONParseError, cause: "Codex's event stream is empty or not JSON."}
 	case !run.Completed:
 		return unknown("Codex ended before the model had finished")
-	case !seen.Done || run.Commands > len(seen.Commands):
+	case !run.hooks.Done || run.Commands > len(run.hooks.Commands):
 		return unknown("Codex did not run our hooks, so the answer went unchecked")
 	default:
 		return nil
 	}
+}
+
+const contextWindowHint = "Give the model a larger context, or set `context-window` to the size that it has."
+
+func promptCut(cut relay.Cut) fault {
+	return fault{class: scorecard.NotReviewed, cause: fmt.Sprintf(
+		"The provider counted %d tokens in a prompt of %d words, so it cut the prompt. %s", cut.Tokens, cut.Words, contextWindowHint)}
 }
 
 // violations lists what the hooks denied.

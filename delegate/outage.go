@@ -11,6 +11,8 @@ type outages struct {
 	byModel map[string]streak
 }
 
+func newOutages() *outages { return &outages{byModel: map[string]streak{}} }
+
 type streak struct {
 	length int
 	last   *fault

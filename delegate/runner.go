@@ -4,19 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/url"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/council-action/council-action/internal/codex"
 	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/scorecard"
 )
-
-const openAI = "https://api.openai.com/v1"
 
 // Config says how to reach a model. The zero Config uses OpenAI through the user's `codex login`.
 type Config struct {
@@ -25,7 +24,7 @@ type Config struct {
 	BaseURL string
 	// NoKeyHint is added to the failure when there is no way to sign in, to say why.
 	NoKeyHint string
-	// Program is the council-action binary, which relays Codex's hooks. If empty, it is the one on PATH.
+	// Program is the council-action binary, which passes on Codex's hooks. If empty, it is the one on PATH.
 	Program string
 	// LogPath is the file that raw output is appended to when something goes wrong. If empty, none is kept.
 	LogPath string
@@ -33,36 +32,28 @@ type Config struct {
 	Private []string
 }
 
-// credentials lists what a provider's error could repeat. Some gateways take their key in the URL's query.
-func (c Config) credentials() []string {
-	keys := []string{c.APIKey, codex.StoredKey()}
-	_, query, _ := strings.Cut(c.BaseURL, "?")
-	values, _ := url.ParseQuery(query) // it keeps what it can read
-	values.Del("api-version")
-	for name := range values {
-		keys = append(keys, values.Get(name), url.QueryEscape(values.Get(name)))
-	}
-	return keys
-}
-
-// Runner holds what all delegations share: the Codex on PATH, the sign-in and the proven sandbox.
+// Runner holds what all delegations share: the Codex on PATH, the relay and the proven sandbox.
 type Runner struct {
 	cfg  Config
 	root string
 	// keys hides our credentials in what Codex says, and realKeys in what the model reads and writes.
 	keys, realKeys secrets.Masker
-	cancel         context.CancelFunc
-	warm           sync.WaitGroup
-	logMu          sync.Mutex
+	// ctx ends with the caller's, or with Close. background is the work that runs under it.
+	ctx        context.Context
+	cancel     context.CancelFunc
+	background sync.WaitGroup
+	// cancelledAt is when ctx ended.
+	cancelledAt atomic.Pointer[time.Time]
+	logMu       sync.Mutex
 
 	// Each check runs at most once, and only if it is needed.
-	install  func() (*codex.Install, *fault)
-	provider func() (codex.Provider, *fault)
-	flags    func() (codex.Flags, *fault)
-	sandbox  func() *fault
+	install func() (*codex.Install, *fault)
+	route   func() (route, *fault)
+	flags   func() (codex.Flags, *fault)
+	sandbox func() *fault
 }
 
-// NewRunner starts nothing yet. The caller must Close it.
+// NewRunner starts nothing yet. It works until ctx ends, and the caller must Close it.
 func NewRunner(ctx context.Context, cfg Config) (*Runner, error) {
 	root, err := os.MkdirTemp("", "council-")
 	if err != nil {
@@ -75,16 +66,17 @@ func NewRunner(ctx context.Context, cfg Config) (*Runner, error) {
 	cfg.Program = cmp.Or(cfg.Program, "council-action")
 	cfg.Private = append([]string{os.Getenv("HOME")}, cfg.Private...)
 	keys := cfg.credentials()
-	r := &Runner{cfg: cfg, root: root, keys: secrets.NewMasker(keys...), realKeys: secrets.NewMasker(secrets.Real(keys...)...), cancel: cancel}
+	r := &Runner{cfg: cfg, root: root, keys: secrets.NewMasker(keys...), realKeys: secrets.NewMasker(secrets.Real(keys...)...), ctx: ctx, cancel: cancel}
+	context.AfterFunc(ctx, func() { r.cancelledAt.Store(new(time.Now())) })
 	r.install = sync.OnceValues(func() (*codex.Install, *fault) { return r.findCodex(ctx) })
-	r.provider = sync.OnceValues(func() (codex.Provider, *fault) { return r.signIn(ctx) })
+	r.route = sync.OnceValues(func() (route, *fault) { return r.signIn(ctx) })
 	r.flags = sync.OnceValues(func() (codex.Flags, *fault) { return r.readFlags(ctx) })
 	r.sandbox = sync.OnceValue(func() *fault { return r.proveSandbox(ctx) })
 	return r, nil
 }
 
 // Warm starts the preflight in the background, so that it overlaps with the caller's own work.
-func (r *Runner) Warm() { r.warm.Go(func() { r.preflight() }) }
+func (r *Runner) Warm() { r.background.Go(func() { r.preflight() }) }
 
 // CodexVersion returns the version of the Codex on PATH, or "" if there is none.
 func (r *Runner) CodexVersion() string {
@@ -94,15 +86,36 @@ func (r *Runner) CodexVersion() string {
 	return ""
 }
 
-// Close removes the Runner's files. No delegation may be running.
+// GitHub Actions ends a step about 7 seconds after it cancels it.
+const (
+	closeAfterCancel = 5500 * time.Millisecond
+	shortestClose    = 500 * time.Millisecond
+)
+
+// Close stops the relay and any copy in progress, and removes the Runner's files. No delegation may be running.
+// If the Runner's context was cancelled, Close returns in time for a prompt exit, and what is left goes on in the background.
 func (r *Runner) Close() error {
+	var late <-chan time.Time
+	if r.ctx.Err() != nil {
+		at := cmp.Or(r.cancelledAt.Load(), new(time.Now()))
+		late = time.After(max(time.Until(at.Add(closeAfterCancel)), shortestClose))
+	}
 	r.cancel()
-	r.warm.Wait()
-	return os.RemoveAll(r.root)
+	done := make(chan error, 1)
+	go func() {
+		r.background.Wait()
+		done <- removeAll(r.root)
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-late:
+		return fmt.Errorf("%s is not removed yet", r.root)
+	}
 }
 
 func (r *Runner) preflight() *fault {
-	if _, f := r.provider(); f != nil {
+	if _, f := r.route(); f != nil {
 		return f
 	}
 	if _, f := r.flags(); f != nil {
@@ -126,25 +139,6 @@ func (r *Runner) findCodex(ctx context.Context) (*codex.Install, *fault) {
 		return nil, r.unknown("Codex does not start", err)
 	}
 	return install, nil
-}
-
-func (r *Runner) signIn(ctx context.Context) (codex.Provider, *fault) {
-	install, f := r.install()
-	if f != nil {
-		return codex.Provider{}, f
-	}
-	if r.cfg.APIKey != "" {
-		return codex.Provider{BaseURL: cmp.Or(r.cfg.BaseURL, openAI), Key: r.cfg.APIKey}, nil
-	}
-	login := install.Login(ctx)
-	if r.cfg.BaseURL != "" && !login.APIKey {
-		login = codex.Login{} // a ChatGPT sign-in is for OpenAI's own servers only
-	}
-	if r.cfg.BaseURL == "" && login.File == "" {
-		cause := strings.TrimSpace("There is no API key, and Codex is not signed in. " + r.cfg.NoKeyHint)
-		return codex.Provider{}, &fault{class: scorecard.AuthExpired, cause: cause}
-	}
-	return codex.Provider{BaseURL: r.cfg.BaseURL, Login: login}, nil
 }
 
 func (r *Runner) readFlags(ctx context.Context) (flags codex.Flags, f *fault) {

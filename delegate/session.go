@@ -5,51 +5,43 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
+	"github.com/council-action/council-action/internal/answer"
 	"github.com/council-action/council-action/internal/codex"
-	"github.com/council-action/council-action/internal/evidence"
 	"github.com/council-action/council-action/internal/hook"
 	"github.com/council-action/council-action/internal/shell"
 	"github.com/council-action/council-action/scorecard"
 )
 
-// rateLimitWaits are ours to make, because Codex does not retry a 429 that has no Retry-After.
-var rateLimitWaits = []time.Duration{time.Second, 3 * time.Second, 9 * time.Second, 27 * time.Second}
-
-// gatewayWait tells a gateway that stumbled from one that is down.
-const gatewayWait = 3 * time.Second
-
-// Session runs delegations about one workspace, any number at once. After three
-// failures in a row that must recur, the rest fail the same way without a call.
+// Session runs delegations about one workspace, any number at once. After three failures
+// in a row that must recur, the rest for that model fail the same way without a call.
 type Session struct {
 	runner        *Runner
 	workspace     Workspace
 	model, effort string
 	outages       *outages
 
-	copied sync.Once
-	// dir holds the workspace's copy in a subfolder, so that Codex takes no file of it for its own configuration.
-	dir     string
-	copyErr error
+	copyOnce sync.Once
+	copy     *workCopy
 }
 
 // Session returns a Session about workspace. An empty model or effort is Codex's default.
 func (r *Runner) Session(workspace Workspace, model, effort string) *Session {
-	return &Session{runner: r, workspace: workspace, model: model, effort: effort, outages: &outages{byModel: map[string]streak{}}}
+	return &Session{runner: r, workspace: workspace, model: model, effort: effort, outages: newOutages()}
 }
 
 // delegation is one task on its way to an Outcome.
 type delegation struct {
 	Task
 	Outcome
-	faults  []fault
-	answers [][]hook.Finding
-	denied  map[shell.Attempt][]string
+	clock *clock
+	// faults did not end it.
+	faults []fault
+	denied map[shell.Attempt][]string
+	// earlier has the findings of each answer but an accepted one.
+	earlier [][]hook.Finding
 }
 
 // Run delegates a task. No process of it is left when Run returns.
@@ -71,8 +63,8 @@ func (s *Session) Run(ctx context.Context, task Task) Outcome {
 		s.outages.note(task.Model, f)
 	}
 	if !task.SecondOpinion {
-		d.Earlier = asWritten(d.answers)
-		if kept := withEarlier(d.Response.Findings, d.answers); len(kept) > 0 {
+		d.Earlier = asWritten(d.earlier)
+		if kept := withEarlier(d.Response.Findings, d.earlier); len(kept) > 0 {
 			d.Response.Status, d.Response.Findings = OK, kept
 		}
 	}
@@ -98,80 +90,51 @@ func (s *Session) prepare(ctx context.Context, d *delegation) *fault {
 		return &fault{class: scorecard.SandboxViolation, cause: fmt.Sprintf("The request asks for the sandbox `%s`, and only `read-only` is allowed.", d.Sandbox)}
 	}
 	d.Response.Metadata.CodexVersion = s.runner.CodexVersion()
-	if _, f := s.runner.provider(); f != nil {
-		return f
+	if _, f := s.runner.route(); f != nil {
+		return cmp.Or(cancelled(ctx), f)
 	}
-	s.copied.Do(func() {
-		if s.dir, s.copyErr = s.runner.scratch(); s.copyErr == nil {
-			s.copyErr = s.workspace.CopyTo(ctx, filepath.Join(s.dir, evidence.Folder))
-		}
-		if change, ok := s.workspace.(ChangeWorkspace); ok && s.copyErr == nil {
-			s.copyErr = change.CopyChangeTo(ctx, s.dir)
-		}
-	})
-	if s.copyErr != nil {
-		return s.runner.unknown("The files could not be copied for the model", s.copyErr)
-	}
-	return cmp.Or(s.runner.preflight(), s.outages.current(d.Model))
+	s.copyOnce.Do(func() { s.copy = s.runner.startCopy(s.workspace) })
+	return cmp.Or(s.runner.preflight(), cancelled(ctx), s.copy.failed(), s.outages.current(d.Model))
 }
 
 // callUntilAnswered calls Codex until it has an answer or a reason to stop.
 func (s *Session) callUntilAnswered(parent context.Context, d *delegation) *fault {
-	ctx, cancel := context.WithTimeout(parent, time.Duration(d.TimeoutSeconds)*time.Second)
-	defer cancel()
+	ctx, clock, stop := startClock(parent, time.Duration(d.TimeoutSeconds)*time.Second)
+	defer stop()
+	d.clock = clock
 	title := d.Persona + " on " + d.Target
-	schema, waits, waitedOnce := s.schemaToSend(d.Task, title), rateLimitWaits, false
+	schema, call, restarts := s.schemaToSend(d.Task, title), s.callRelayed, restarts{}
+	if route, _ := s.runner.route(); route.relay == nil {
+		call, restarts = s.callDirect, directRestarts()
+	}
 	for {
-		settle := func(Spent) {}
-		if d.Budget != nil {
-			var err error
-			if settle, err = d.Budget.Admit(ctx, d.Model, len(d.prompt(true))/4); err != nil {
-				return cmp.Or(cancelled(parent), &fault{class: scorecard.OverBudget, cause: err.Error()})
-			}
-		}
-		run, seen, err := s.call(ctx, d, schema)
-		settle(Spent{Model: d.Response.Metadata.Model, In: run.TokensIn, Out: run.TokensOut})
+		run, err := call(ctx, d, schema)
+		d.add(run)
+		stopped, wasStopped := errors.AsType[*fault](err)
 		switch {
 		case parent.Err() != nil:
 			return cancelled(parent)
-		case ctx.Err() != nil:
+		case ctx.Err() != nil && run.traffic.Failure == nil:
 			s.runner.log(title+": timed out", run.Stderr)
 			return &fault{class: scorecard.Timeout, cause: fmt.Sprintf("No answer came within %d seconds.", d.TimeoutSeconds)}
+		case wasStopped:
+			return stopped
 		case err != nil:
 			return s.runner.unknown("Codex could not be started", err)
 		}
-		f := s.judge(d.Model, run, seen)
+		f := s.runner.judge(run)
 		if f == nil {
-			return s.accept(d, seen, title)
+			// An answer that needed no command does not wait for the copy.
+			return cmp.Or(s.accept(d, run, title), s.copy.failed())
 		}
-		s.runner.log(fmt.Sprintf("%s: %s, exit code %d", title, f.class, run.ExitCode), run.Failure, run.Garbled, run.Stderr, seen.Answer)
-		switch {
-		case run.Cause() == codex.SchemaRefused && schema != "":
+		s.runner.log(fmt.Sprintf("%s: %s, exit code %d", title, f.class, run.ExitCode), run.Failure, run.Garbled, run.Stderr, run.hooks.Answer)
+		if run.cause == codex.SchemaRefused && schema != "" {
 			schema = ""
 			d.faults = append(d.faults, fault{class: scorecard.SchemaInvalid, recoverable: true, cause: fmt.Sprintf(
 				"The provider refused `%s`, so the call was repeated without a schema: %s.", cmp.Or(d.SchemaFile, "the built-in schema"), excerpt(run.Failure))})
-		case run.Cause() == codex.RateLimited && len(waits) > 0 && pause(ctx, waits[0]):
-			waits = waits[1:]
-		case run.Cause() == codex.Unavailable && !waitedOnce && pause(ctx, gatewayWait):
-			waitedOnce = true
-		default:
-			return f
+		} else if !restarts.wait(ctx, run.cause, clock.left()) {
+			return cmp.Or(cancelled(parent), f)
 		}
-	}
-}
-
-// pause waits a little longer than d, so that parallel calls do not return
-// together. It reports false at once if the deadline would come first.
-func pause(ctx context.Context, d time.Duration) bool {
-	d += rand.N(d / 4)
-	if deadline, _ := ctx.Deadline(); time.Until(deadline) < d+time.Second {
-		return false
-	}
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
 
@@ -187,67 +150,45 @@ func (s *Session) schemaToSend(t Task, title string) string {
 	return t.shape().Schema()
 }
 
-func (r *Runner) hooks(socket string) codex.Hooks {
-	command := shell.Quote(r.cfg.Program) + " hook " + shell.Quote(socket)
-	return codex.NewHooks(command, hook.Timeout, hook.PreToolUse, hook.PostToolUse, hook.Stop)
-}
-
-// call runs Codex once, in a home of its own, and adds what it cost and showed to d.
-func (s *Session) call(ctx context.Context, d *delegation, schema string) (codex.Result, hook.Observed, error) {
-	scratch, err := s.runner.scratch()
-	if err != nil {
-		return codex.Result{}, hook.Observed{}, err
-	}
-	defer os.RemoveAll(scratch)
-	socket := filepath.Join(scratch, "hook")
-	handler := &hook.Handler{Delegation: d.Response.DelegationID, Shape: d.shape(), Dir: s.dir, Mask: s.mask, Holds: d.Holds, Commentary: func() bool { return false }}
-	_, hasBase := s.workspace.(ChangeWorkspace)
-	stop, err := handler.Serve(ctx, socket)
-	if err != nil {
-		return codex.Result{}, hook.Observed{}, err
-	}
-	// The preflight has passed, so these cannot fail.
-	install, _ := s.runner.install()
-	provider, _ := s.runner.provider()
-	flags, _ := s.runner.flags()
-	run, err := install.Exec(ctx, filepath.Join(scratch, "home"), codex.Call{
-		Setup: codex.Setup{
-			Provider: provider, Model: d.Model, Effort: d.Effort, Instructions: instructions(hasBase),
-			Dir: s.dir, Private: s.runner.cfg.Private, Hooks: s.runner.hooks(socket),
-		},
-		Flags: flags, Prompt: s.runner.realKeys.Mask(d.prompt(hasBase)), Schema: schema,
-	})
-	stop()
-	for _, said := range []*string{&run.Failure, &run.Garbled, &run.Stderr} {
-		*said = s.mask(s.runner.keys.Mask(*said))
-	}
-
-	seen := handler.Observed()
-	meta := &d.Response.Metadata
-	meta.Model, meta.TokensIn, meta.TokensOut = cmp.Or(seen.Model, meta.Model), meta.TokensIn+run.TokensIn, meta.TokensOut+run.TokensOut
-	d.Decisions, d.answers = append(d.Decisions, seen.Records...), append(d.answers, seen.Findings...)
-	for attempt, commands := range seen.Denied {
+// add takes in what a run of Codex cost and showed, however it ended.
+func (d *delegation) add(run codexRun) {
+	meta, usage := &d.Response.Metadata, run.traffic.Usage
+	meta.Model = cmp.Or(run.traffic.Model, meta.Model)
+	meta.TokensIn, meta.TokensCached, meta.TokensOut = meta.TokensIn+usage.In, meta.TokensCached+usage.Cached, meta.TokensOut+usage.Out
+	d.Decisions, d.earlier = append(d.Decisions, run.hooks.Records...), append(d.earlier, run.hooks.Findings...)
+	for attempt, commands := range run.hooks.Denied {
 		d.denied[attempt] = append(d.denied[attempt], commands...)
 	}
-	return run, seen, err
+	if cut := run.traffic.Cut; cut != nil {
+		d.faults = append(d.faults, promptCut(*cut))
+	}
 }
 
 // accept keeps what it can of the final answer.
-func (s *Session) accept(d *delegation, seen hook.Observed, title string) *fault {
-	a := d.shape().Read(seen.Answer)
-	if a.Problem == "" || len(a.Findings) > 0 {
+func (s *Session) accept(d *delegation, run codexRun, title string) *fault {
+	a := d.shape().Read(run.hooks.Answer)
+	if run.traffic.Commentary {
+		a = answer.Answer{Class: scorecard.JSONParseError, Problem: "the model ended on commentary, which is no answer"}
+	}
+	// An opinion on a part of its prompt must not clear a finding.
+	if unfounded := d.SecondOpinion && run.traffic.Cut != nil; a.Problem == "" && !unfounded || len(a.Findings) > 0 {
 		d.Response.Status, d.Response.Findings, d.Opinion = OK, a.Findings, a.Opinion
-		d.answers = d.answers[:len(d.answers)-1]
+		d.earlier = d.earlier[:len(d.earlier)-1]
 		for _, u := range a.Unreviewed {
 			d.Unreviewed = append(d.Unreviewed, Unreviewed(u))
 		}
 	}
 	if a.Problem != "" {
-		s.runner.log(title+": "+a.Problem, seen.Answer)
-		return &fault{class: a.Class, cause: "After two chances to mend it, " + excerpt(a.Problem) + "."}
+		refusal := s.mask(run.traffic.Refusal)
+		s.runner.log(title+": "+a.Problem, run.hooks.Answer, refusal)
+		cause := "After two chances to mend it, " + excerpt(a.Problem) + "."
+		if refusal != "" {
+			cause = `The model refused: "` + excerpt(refusal) + `". ` + cause
+		}
+		return &fault{class: a.Class, cause: cause}
 	}
-	if !seen.Unfinished {
-		d.Trace = &Trace{Commands: seen.Commands, Outputs: seen.Outputs}
+	if !run.hooks.Unfinished {
+		d.Trace = &Trace{Commands: run.hooks.Commands, Outputs: run.hooks.Outputs}
 	}
 	return nil
 }

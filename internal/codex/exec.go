@@ -57,8 +57,8 @@ func (i *Install) Exec(ctx context.Context, home string, c Call) (Result, error)
 	var stderr strings.Builder
 	cmd := i.command(ctx, home, c.Dir, append(args, "-o", filepath.Join(home, "last-message"), "-")...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(strings.ToValidUTF8(c.Prompt, "\uFFFD")), events, &stderr
-	if c.Key != "" {
-		cmd.Env = append(cmd.Env, "COUNCIL_MODEL_KEY="+c.Key)
+	if c.Token != "" {
+		cmd.Env = append(cmd.Env, "COUNCIL_RELAY_TOKEN="+c.Token)
 	}
 	var exit *exec.ExitError
 	if err := run(cmd); err != nil && !errors.As(err, &exit) && !errors.Is(err, exec.ErrWaitDelay) {

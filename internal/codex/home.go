@@ -5,13 +5,11 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"text/template"
-	"time"
 )
 
 //go:embed config.toml.tmpl
@@ -24,12 +22,14 @@ var configTemplate = template.Must(template.New("config").Funcs(template.FuncMap
 	},
 }).Parse(configText))
 
-// Provider is where the model is, and how we sign in there.
+// searchConfig makes a plain `rg` see dot folders, and keeps a change from hiding a file in an ignore file.
+const searchConfig = "--hidden\n--no-ignore\n"
+
+// Provider is how Codex reaches the model: through the relay with a token, or directly with a ChatGPT login.
 type Provider struct {
-	// BaseURL is empty for OpenAI.
-	BaseURL string
-	Key     string
-	Login   Login
+	RelayURL, Token string
+	// LoginFile is the user's auth.json.
+	LoginFile string
 }
 
 // Setup is what a fresh Codex home is made from.
@@ -44,64 +44,28 @@ type Setup struct {
 	Hooks   Hooks
 }
 
-// Hooks is the content of hooks.json.
-type Hooks struct {
-	Events map[string][]hookGroup `json:"hooks"`
-}
-
-type hookGroup struct {
-	Hooks []hookCommand `json:"hooks"`
-}
-
-type hookCommand struct {
-	Type    string `json:"type"`
-	Command string `json:"command"`
-	Timeout int    `json:"timeout"`
-}
-
-// NewHooks wires one shell command to each of events.
-func NewHooks(command string, timeout time.Duration, events ...string) Hooks {
-	h := Hooks{Events: map[string][]hookGroup{}}
-	for _, event := range events {
-		h.Events[event] = []hookGroup{{[]hookCommand{{"command", command, int(timeout.Seconds())}}}}
-	}
-	return h
-}
-
-// Wired reports whether event has a command.
-func (h Hooks) Wired(event string) bool { return len(h.Events[event]) > 0 }
-
 // writeHome fills home, which must not lie in s.Dir.
 func (i *Install) writeHome(home string, s Setup) error {
-	endpoint, err := url.Parse(s.BaseURL)
-	if err != nil {
-		return err
-	}
-	query := endpoint.Query() // Azure's api-version, which must follow /responses
-	endpoint.RawQuery = ""
 	var config bytes.Buffer
-	err = configTemplate.Execute(&config, struct {
+	err := configTemplate.Execute(&config, struct {
 		Setup
-		Endpoint, InstructionsFile, CodexFiles string
-		Query                                  url.Values
-		Denied                                 []string
-		Pinned                                 bool
-	}{
-		s, strings.TrimSuffix(strings.TrimRight(endpoint.String(), "/"), "/responses"), filepath.Join(home, "instructions.md"), i.files,
-		query, amongSystemFolders(s.Private), i.Version == Pinned,
-	})
+		InstructionsFile, SearchConfigFile, CodexFiles string
+		Denied                                         []string
+		Pinned                                         bool
+	}{s, filepath.Join(home, "instructions.md"), filepath.Join(home, "ripgreprc"), i.files, amongSystemFolders(s.Private), i.Version == Pinned})
 	if err != nil {
 		return err
 	}
 	write := func(name string, data []byte) error { return os.WriteFile(filepath.Join(home, name), data, 0o600) }
-	err = errors.Join(os.MkdirAll(home, 0o700), write("config.toml", config.Bytes()), write("instructions.md", []byte(s.Instructions)))
+	err = errors.Join(os.MkdirAll(home, 0o700), write("config.toml", config.Bytes()),
+		write("instructions.md", []byte(s.Instructions)), write("ripgreprc", []byte(searchConfig)))
 	if s.Hooks.Events != nil {
 		hooks, jsonErr := json.Marshal(s.Hooks)
-		err = errors.Join(err, jsonErr, write("hooks.json", hooks))
+		err = errors.Join(err, jsonErr, write(hooksFile, hooks))
 	}
-	if s.Login.File != "" {
+	if s.LoginFile != "" {
 		// A link, not a copy, so that a refreshed token reaches the user's own file.
-		err = errors.Join(err, os.Symlink(s.Login.File, filepath.Join(home, "auth.json")))
+		err = errors.Join(err, os.Symlink(s.LoginFile, filepath.Join(home, "auth.json")))
 	}
 	return err
 }

@@ -9,41 +9,38 @@ import (
 	"strings"
 )
 
-// Login is a sign-in that `codex login` stored.
+// Login is a sign-in that `codex login` stored. One kept in a keyring is tied to the user's home, and of no use in ours.
 type Login struct {
-	// File is auth.json, or "" if the user is not signed in.
-	File   string
-	APIKey bool
+	// Key is a stored API key. A ChatGPT login can have one too, which Codex does not use.
+	Key  string `json:"OPENAI_API_KEY"`
+	Mode string `json:"auth_mode"`
 }
 
-// Login asks Codex for the user's own sign-in.
-func (i *Install) Login(ctx context.Context) Login {
+// StoredLogin reads the user's sign-in without starting Codex, which must not see a key.
+func StoredLogin() (l Login) {
+	data, _ := os.ReadFile(authFile())
+	_ = json.Unmarshal(data, &l) // no file, no login
+	return l
+}
+
+// UsesKey reports whether the sign-in is Key.
+func (l Login) UsesKey() bool {
+	return l.Key != "" && (l.Mode == "" || strings.EqualFold(l.Mode, "apikey"))
+}
+
+// LoginFile returns the user's auth.json, or "" unless Codex says that it is signed in with it.
+func (i *Install) LoginFile(ctx context.Context) string {
 	file := authFile()
 	if _, err := os.Stat(file); err != nil {
-		return Login{} // one kept in a keyring is tied to that home, and of no use in ours
+		return ""
 	}
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	var status strings.Builder
-	cmd := i.command(ctx, filepath.Dir(file), filepath.Dir(file), "login", "status")
-	cmd.Stdout, cmd.Stderr = &status, &status
-	if run(cmd) != nil {
-		return Login{}
+	if _, err := i.probe(ctx, filepath.Dir(file), filepath.Dir(file), "login", "status"); err != nil {
+		return ""
 	}
-	return Login{File: file, APIKey: strings.Contains(status.String(), "API key")}
+	return file
 }
 
 func authFile() string {
 	file, _ := filepath.Abs(filepath.Join(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(os.Getenv("HOME"), ".codex")), "auth.json"))
 	return file
-}
-
-// StoredKey returns the API key that `codex login` stored, if any, so that it can be masked.
-func StoredKey() string {
-	var auth struct {
-		Key string `json:"OPENAI_API_KEY"`
-	}
-	data, _ := os.ReadFile(authFile())
-	_ = json.Unmarshal(data, &auth) // no file, no key
-	return auth.Key
 }

@@ -20,17 +20,20 @@ type Stream struct {
 	// Garbled is the first line that is not an event.
 	Garbled string
 	// Commands counts the commands that Codex shows as finished. It leaves out some that ran.
-	Commands            int
-	TokensIn, TokensOut int
+	Commands                          int
+	TokensIn, TokensCached, TokensOut int
+	// Commentary says that the last message is marked as a remark on the way.
+	Commentary bool
 }
 
 type event struct {
 	Type  string
 	Error struct{ Message string }
-	Item  struct{ Type, Message string }
+	Item  struct{ Type, Message, Phase string }
 	Usage struct {
-		In  int `json:"input_tokens"`
-		Out int `json:"output_tokens"`
+		In     int `json:"input_tokens"`
+		Cached int `json:"cached_input_tokens"`
+		Out    int `json:"output_tokens"`
 	}
 }
 
@@ -56,12 +59,15 @@ func (s *Stream) add(line []byte) {
 		return
 	case "turn.completed":
 		s.Completed = true
-		s.TokensIn, s.TokensOut = s.TokensIn+e.Usage.In, s.TokensOut+e.Usage.Out
+		s.TokensIn, s.TokensCached, s.TokensOut = s.TokensIn+e.Usage.In, s.TokensCached+e.Usage.Cached, s.TokensOut+e.Usage.Out
 	case "turn.failed":
 		s.Failure = cmp.Or(e.Error.Message, "the turn failed")
 	case "item.completed":
 		if e.Item.Type == "command_execution" {
 			s.Commands++
+		}
+		if e.Item.Type == "agent_message" {
+			s.Commentary = e.Item.Phase == "commentary"
 		}
 		// The run goes on to an answer, but from a model that could read nothing.
 		if e.Item.Type == "error" && strings.Contains(e.Item.Message, "Code Mode is unavailable") {
@@ -86,9 +92,9 @@ const (
 	SchemaRefused
 )
 
-// Cause returns the cause of s.Failure.
-func (s Stream) Cause() Cause {
-	message := strings.ToLower(s.Failure)
+// CauseOf reads the cause from the words of a failure.
+func CauseOf(message string) Cause {
+	message = strings.ToLower(message)
 	says := func(phrases ...string) bool {
 		for _, phrase := range phrases {
 			if strings.Contains(message, phrase) {

@@ -30,7 +30,7 @@ func TestCause(t *testing.T) {
 		"Selected model is at capacity.":                        OtherCause,
 		"":                                                      OtherCause,
 	} {
-		if got := (Stream{Failure: message}).Cause(); got != want {
+		if got := CauseOf(message); got != want {
 			t.Errorf("%q: got %d, want %d", message, got, want)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 const Timeout = time.Minute
 
 // Serve answers hooks on a Unix socket until stop is called. The process that
-// Codex starts for a hook only relays to it, so no state and no list of
+// Codex starts for a hook only passes it on, so no state and no list of
 // credentials is ever on disk, and no hook pays to compile gitleaks' rules.
 func (h *Handler) Serve(ctx context.Context, socket string) (stop func(), err error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "unix", socket)

@@ -28,10 +28,12 @@ type Model struct {
 
 // Request is one request from Codex.
 type Request struct {
-	Model, Authorization, Query string
-	Bytes                       int
+	Model, Effort, Authorization, Query, CacheKey string
+	Bytes                                         int
 	// Text is everything that the model is told, and ToolOutput the part of it that tools returned.
 	Text, ToolOutput string
+	// Tools is the JSON of the tools that are offered.
+	Tools string
 	// Schema is the answer's schema, if one was sent.
 	Schema string
 	// Turn counts the model's earlier replies in this conversation.
@@ -47,11 +49,24 @@ type Reply struct {
 	status int
 	fault  string
 	delay  time.Duration
+	usage  *usage
+	// dropped ends the stream after the item.
+	dropped bool
+}
+
+type usage struct {
+	In      int `json:"input_tokens"`
+	Out     int `json:"output_tokens"`
+	Total   int `json:"total_tokens"`
+	Details struct {
+		Cached int `json:"cached_tokens"`
+	} `json:"input_tokens_details"`
 }
 
 type item struct {
 	Type    string    `json:"type"`
 	Role    string    `json:"role,omitempty"`
+	Phase   string    `json:"phase,omitempty"`
 	Content []content `json:"content,omitempty"`
 	CallID  string    `json:"call_id,omitempty"`
 	Name    string    `json:"name,omitempty"`
@@ -59,8 +74,9 @@ type item struct {
 }
 
 type content struct {
-	Type string `json:"type"`
-	Text string `json:"text"`
+	Type    string `json:"type"`
+	Text    string `json:"text"`
+	Refusal string `json:"refusal,omitempty"`
 }
 
 func toJSON[T any](value T) string {
@@ -73,7 +89,12 @@ func toJSON[T any](value T) string {
 
 // Say ends the turn with text.
 func Say(text string) Reply {
-	return Reply{item: item{Type: "message", Role: "assistant", Content: []content{{"output_text", text}}}}
+	return Reply{item: item{Type: "message", Role: "assistant", Content: []content{{Type: "output_text", Text: text}}}}
+}
+
+// Decline ends the turn with a refusal.
+func Decline(reason string) Reply {
+	return Reply{item: item{Type: "message", Role: "assistant", Content: []content{{Type: "refusal", Refusal: reason}}}}
 }
 
 // Findings answers a review.
@@ -97,6 +118,22 @@ func Run(command string) Reply {
 // Refuse answers with an HTTP error.
 func Refuse(status int, code, message string) Reply {
 	return Reply{status: status, fault: fmt.Sprintf(`{"error":{"type":"invalid_request_error","code":%q,"message":%q}}`, code, message)}
+}
+
+// FailInStream answers with a stream that holds only an error.
+func FailInStream(code, message string) Reply { return Refuse(0, code, message) }
+
+// AsCommentary marks a message as a remark on the way.
+func (r Reply) AsCommentary() Reply { r.item.Phase = "commentary"; return r }
+
+// Dropped ends the stream before the response is complete.
+func (r Reply) Dropped() Reply { r.dropped = true; return r }
+
+// Costing sets the tokens that are reported. Otherwise they are a quarter of the request's bytes in, and 100 out.
+func (r Reply) Costing(in, cached, out int) Reply {
+	r.usage = &usage{In: in, Out: out, Total: in + out}
+	r.usage.Details.Cached = cached
+	return r
 }
 
 // After delays a reply.
@@ -176,9 +213,17 @@ func (m *Model) respond(w http.ResponseWriter, r *http.Request) {
 		reply.item.CallID = fmt.Sprint("call_", request.Turn)
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	fmt.Fprintf(w, "data: {\"type\":\"response.output_item.done\",\"item\":%s}\n\n", toJSON(reply.item))
-	fmt.Fprintf(w, `data: {"type":"response.completed","response":{"id":"r","usage":{"input_tokens":%d,"output_tokens":100,"total_tokens":%d}}}`+"\n\n",
-		request.Bytes/4, request.Bytes/4+100)
+	if reply.fault != "" {
+		fmt.Fprintf(w, `data: {"type":"response.failed","response":%s}`+"\n\n", reply.fault)
+		return
+	}
+	fmt.Fprintf(w, `data: {"type":"response.output_item.done","item":%s}`+"\n\n", toJSON(reply.item))
+	if reply.usage == nil {
+		reply = reply.Costing(request.Bytes/4, 0, 100)
+	}
+	if !reply.dropped {
+		fmt.Fprintf(w, `data: {"type":"response.completed","response":{"id":"r","usage":%s}}`+"\n\n", toJSON(reply.usage))
+	}
 }
 
 func readRequest(r *http.Request) (Request, error) {
@@ -188,21 +233,25 @@ func readRequest(r *http.Request) (Request, error) {
 	}
 	var body struct {
 		Model, Instructions string
+		CacheKey            string `json:"prompt_cache_key"`
+		Tools               json.RawMessage
+		Reasoning           struct{ Effort string }
 		Text                struct {
 			Format struct{ Schema json.RawMessage }
 		}
 		Input []struct {
-			Type, Role      string
-			Content, Output json.RawMessage
+			Type, Role             string
+			Content, Output, Tools json.RawMessage
 		}
 	}
 	err = json.Unmarshal(raw, &body)
 	request := Request{
 		Model: body.Model, Authorization: r.Header.Get("Authorization"), Query: r.URL.RawQuery, Bytes: len(raw),
-		Text: body.Instructions, Schema: string(body.Text.Format.Schema),
+		Text: body.Instructions, Schema: string(body.Text.Format.Schema), Tools: string(body.Tools), Effort: body.Reasoning.Effort, CacheKey: body.CacheKey,
 	}
 	for _, in := range body.Input {
 		request.Text += textOf(in.Content) + textOf(in.Output)
+		request.Tools += string(in.Tools)
 		request.ToolOutput += textOf(in.Output)
 		if in.Role == "assistant" || strings.HasSuffix(in.Type, "_call") {
 			request.Turn++

@@ -1,0 +1,95 @@
+package delegate
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/council-action/council-action/internal/evidence"
+)
+
+// workCopy is a workspace's copy, which is made while the first requests are under way.
+type workCopy struct {
+	// dir holds the files in subfolders, so that Codex takes none of them for its own configuration.
+	dir string
+	// hasBase says that base/ and changed.txt lie beside head/.
+	hasBase bool
+	// fault is set before done is closed.
+	done  chan struct{}
+	fault *fault
+}
+
+// startCopy belongs to the Runner and not to one delegation, whose end must not spoil the copy for the others.
+func (r *Runner) startCopy(workspace Workspace) *workCopy {
+	change, hasBase := workspace.(ChangeWorkspace)
+	dir, err := r.scratch()
+	c := &workCopy{dir: dir, hasBase: hasBase, done: make(chan struct{})}
+	finish := func(err error) {
+		if c.fault = cancelled(r.ctx); c.fault == nil && err != nil {
+			c.fault = r.unknown("The files could not be copied for the model", err)
+		}
+		close(c.done)
+	}
+	if err != nil {
+		finish(err)
+		return c
+	}
+	r.background.Go(func() {
+		err := workspace.CopyTo(r.ctx, filepath.Join(dir, evidence.Folder))
+		if err == nil && hasBase {
+			err = change.CopyChangeTo(r.ctx, dir)
+		}
+		finish(err)
+	})
+	return c
+}
+
+// wait returns nil once the copy is whole.
+func (c *workCopy) wait(ctx context.Context) *fault {
+	select {
+	case <-c.done:
+		return c.fault
+	case <-ctx.Done():
+		return cancelled(ctx)
+	}
+}
+
+// failed does not wait.
+func (c *workCopy) failed() *fault {
+	select {
+	case <-c.done:
+		return c.fault
+	default:
+		return nil
+	}
+}
+
+// removeAll is os.RemoveAll on several folders at once.
+func removeAll(root string) error {
+	var group errgroup.Group
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	var removeFiles func(dir string)
+	removeFiles = func(dir string) {
+		folder, err := os.OpenRoot(dir)
+		if err != nil {
+			return // the last pass meets whatever fails here again, and reports it
+		}
+		defer folder.Close()
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			sub := filepath.Join(dir, entry.Name())
+			if !entry.IsDir() {
+				_ = folder.Remove(entry.Name())
+			} else if !group.TryGo(func() error { removeFiles(sub); return nil }) {
+				removeFiles(sub)
+			}
+		}
+		_ = os.Remove(dir) // unless a subfolder is still being emptied
+	}
+	removeFiles(root)
+	_ = group.Wait()
+	return os.RemoveAll(root)
+}

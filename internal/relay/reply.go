@@ -1,0 +1,171 @@
+package relay
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+)
+
+// The limits of one reply: all that is read, what is kept of it, and one event.
+const (
+	maxReadBytes  = 128 << 20
+	maxKeptBytes  = 16 << 20
+	maxEventBytes = 8 << 20
+)
+
+// reply is what came of sending a request once.
+type reply struct {
+	failure *Failure
+	header  http.Header
+	// events is the stream without its deltas, which only repeat what the other events hold.
+	events []byte
+	usage  Usage
+	// answered says that the model produced something, whether or not it arrived whole.
+	answered  bool
+	callsTool bool
+	// spoke says that a message has text, and commentary that the last such one is commentary.
+	spoke, commentary bool
+	refusal           string
+}
+
+type event struct {
+	Type string
+	// An error event has the fields of an error, or an error.
+	providerError
+	Error json.RawMessage
+	Item  struct {
+		Type, Phase string
+		Content     []struct{ Text, Refusal string }
+	}
+	Response struct {
+		Error      json.RawMessage
+		Incomplete struct{ Reason string } `json:"incomplete_details"`
+		Usage      struct {
+			In      int `json:"input_tokens"`
+			Out     int `json:"output_tokens"`
+			Details struct {
+				Cached int `json:"cached_tokens"`
+			} `json:"input_tokens_details"`
+		}
+	}
+}
+
+func (e event) usage() Usage {
+	reported := e.Response.Usage
+	u := Usage{max(reported.In, 0), max(reported.Details.Cached, 0), max(reported.Out, 0)}
+	if u.Cached > u.In {
+		u.In += u.Cached // this provider counts them apart
+	}
+	return u
+}
+
+var streamLine = regexp.MustCompile(`^(data|event|id|retry)?:`)
+
+// readStream reads server-sent events up to the one that ends a response.
+func readStream(body io.Reader) reply {
+	var r reply
+	limited := &io.LimitedReader{R: body, N: maxReadBytes}
+	lines := bufio.NewScanner(limited)
+	lines.Buffer(nil, maxEventBytes)
+	// foreign is the start of a reply that has had no event of the Responses API so far.
+	var data, foreign []byte
+	known := false
+	for more := true; more; {
+		more = lines.Scan()
+		line := bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff"))
+		if rest, ok := bytes.CutPrefix(line, []byte("data:")); ok {
+			data = append(append(data, rest...), '\n')
+		} else if len(line) > 0 && !known && !streamLine.Match(line) {
+			foreign = append(append(foreign, line...), ' ')
+		}
+		// An event that the end of the reply cut short was dropped, and is not malformed.
+		if len(data) > 0 && len(line) == 0 && (more || json.Valid(data)) {
+			isEvent, ended := r.add(bytes.TrimSpace(data))
+			if ended {
+				return r
+			}
+			if known = known || isEvent; !known {
+				foreign = append(foreign, data...)
+			}
+			data = data[:0]
+		}
+		if len(data) > maxEventBytes || len(r.events) > maxKeptBytes {
+			return r.failed(tooLarge())
+		}
+		if !known && len(foreign) > maxErrorBytes {
+			break
+		}
+	}
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong) || limited.N == 0:
+		return r.failed(tooLarge())
+	case err != nil:
+		return r.failed(dropped(err))
+	case !known && len(foreign) > 0:
+		return r.failed(&Failure{Message: "the reply is not a stream of the Responses API, so check `base-url`: " + string(foreign)})
+	default:
+		return r.failed(dropped(io.ErrUnexpectedEOF))
+	}
+}
+
+func (r reply) failed(f *Failure) reply {
+	r.failure, r.events = f, nil
+	return r
+}
+
+func tooLarge() *Failure {
+	return &Failure{Message: fmt.Sprintf("the reply is too large: the limits are %d MiB in all, %d MiB without its deltas, and %d MiB for one event",
+		maxReadBytes>>20, maxKeptBytes>>20, maxEventBytes>>20)}
+}
+
+// add takes in the data of one event.
+func (r *reply) add(data []byte) (isEvent, ended bool) {
+	var e event
+	// Any other error is about a field of another type than ours, in an event that we do not read.
+	if _, malformed := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &e)); malformed && bytes.HasPrefix(data, []byte("{")) {
+		r.failure = &Failure{Message: "the reply has an event that is not valid JSON: " + string(data)}
+		return true, true
+	}
+	switch {
+	case e.Error != nil && string(e.Error) != "null":
+		r.failure = failedInStream(readError(e.Error))
+	case e.Type == "error":
+		r.failure = failedInStream(e.providerError)
+	case e.Type == "response.failed":
+		r.usage, r.failure = e.usage(), failedInStream(readError(e.Response.Error))
+	case e.Type == "response.incomplete":
+		r.usage, r.answered = e.usage(), true
+		r.failure = &Failure{Message: "the response is incomplete, reason: " + e.Response.Incomplete.Reason}
+	case !strings.HasPrefix(e.Type, "response.") && !strings.HasPrefix(e.Type, "codex."):
+		return false, false
+	case strings.HasSuffix(e.Type, ".delta"):
+		r.answered = true
+		return true, false
+	case e.Type == "response.output_item.done":
+		r.addItem(e)
+	case e.Type == "response.completed":
+		r.usage, r.answered, ended = e.usage(), true, true
+	}
+	r.events = fmt.Appendf(r.events, "data: %s\n\n", bytes.ReplaceAll(data, []byte("\n"), []byte(" ")))
+	return true, ended || r.failure != nil
+}
+
+func (r *reply) addItem(e event) {
+	r.answered = true
+	if e.Item.Type != "message" {
+		r.callsTool = r.callsTool || e.Item.Type != "reasoning"
+		return
+	}
+	for _, part := range e.Item.Content {
+		r.refusal += part.Refusal
+		if strings.TrimSpace(part.Text) != "" {
+			r.spoke, r.commentary = true, e.Item.Phase == "commentary"
+		}
+	}
+}
