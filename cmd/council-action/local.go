@@ -3,9 +3,12 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"os"
+	"slices"
 	"strings"
+
+	"github.com/spf13/cobra"
 
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/change"
@@ -19,8 +22,44 @@ type local struct {
 	given policy.Values
 	// selection holds what the flags that are no settings say.
 	selection change.Selection
+	fix       bool
 	say       func(line string)
 }
+
+// useBaseURLVariable lets OPENAI_BASE_URL stand in for the flag, in each command that has it.
+func useBaseURLVariable(cmd *cobra.Command, _ []string) error {
+	flag, value := cmd.Flags().Lookup("base-url"), os.Getenv("OPENAI_BASE_URL")
+	if flag == nil || strings.TrimSpace(flag.Value.String()) != "" {
+		return nil
+	}
+	if _, err := policy.Resolve(policy.Values{flag.Name: value}); err != nil {
+		return fmt.Errorf("OPENAI_BASE_URL stands in for %w", err)
+	}
+	return flag.Value.Set(value)
+}
+
+// contradiction names two flags that cannot both hold.
+func (l *local) contradiction(s policy.Settings) error {
+	given := map[string]bool{
+		"scan": l.selection.Scan, "staged": l.selection.Staged, "fix": l.fix,
+		"base": s.Base != "", "head": s.Head != "", "pull-request": s.PullRequest > 0, "shard": s.Shards > 0,
+	}
+	for _, rule := range []struct{ flag, does, others string }{
+		{"scan", "reviews every file", "base"},
+		{"staged", "reviews the index against HEAD", "base head scan pull-request"},
+		{"pull-request", "reviews that pull request's change and leaves the checkout as it is", "head scan fix"},
+		{"shard", "gives no findings of its own", "fix"},
+	} {
+		for other := range strings.FieldsSeq(rule.others) {
+			if given[rule.flag] && given[other] {
+				return fmt.Errorf("--%s %s, so it takes no --%s", rule.flag, rule.does, other)
+			}
+		}
+	}
+	return nil
+}
+
+func matchGlob(glob, path string) bool { return policy.Globs{glob}.Match(path) }
 
 func localAccess() delegate.Config {
 	return delegate.Config{APIKey: cmp.Or(os.Getenv("OPENAI_API_KEY"), os.Getenv("CODEX_API_KEY"))}
@@ -33,8 +72,8 @@ func localPolicy(given policy.Values) policy.Request {
 // withPlan runs body with the change and its plan, and closes the repository.
 func (l *local) withPlan(ctx context.Context, body func(conductor.Subject, *plan.Plan) (exitCode, error)) (exitCode, error) {
 	settings, err := policy.Resolve(l.given)
-	if err == nil && l.selection.Scan && settings.Base != "" {
-		err = errors.New("--scan reviews every file, so it takes no --base")
+	if err == nil {
+		err = l.contradiction(settings)
 	}
 	if err != nil {
 		return 0, policy.Usage(err)
@@ -46,18 +85,19 @@ func (l *local) withPlan(ctx context.Context, body func(conductor.Subject, *plan
 	defer repo.Close()
 
 	selection := l.selection
-	selection.Base, selection.Head = settings.Base, settings.Head
-	commits, note, err := repo.Select(ctx, selection)
+	selection.Base, selection.Head, selection.PullRequest = settings.Base, settings.Head, settings.PullRequest
+	selected, err := repo.Select(ctx, selection)
 	if err != nil {
 		return 0, err
 	}
-	if note != "" {
-		l.say(note)
+	if selected.Note != "" {
+		l.say(selected.Note)
 	}
-	subject, err := conductor.Read(ctx, repo, commits, localPolicy(l.given))
+	subject, err := conductor.Read(ctx, repo, selected.Commits, localPolicy(l.given))
 	if err != nil {
 		return 0, err
 	}
+	subject.Notices = slices.Concat(selected.Warnings, subject.Change.Unmatched(settings.Paths, matchGlob), subject.Notices)
 	p, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{})
 	if err != nil {
 		return 0, err

@@ -73,7 +73,7 @@ could be made or the run was cancelled.`,
 		Example: `  council-action doctor    # is Codex ready?
   council-action plan      # what would be reviewed, and at what cost?
   council-action review    # review the working tree`,
-		Version: version(), SilenceErrors: true, SilenceUsage: true,
+		Version: version(), SilenceErrors: true, SilenceUsage: true, PersistentPreRunE: useBaseURLVariable,
 	}
 	root.AddCommand(a.reviewCommand(), a.planCommand(), a.doctorCommand(), a.delegateCommand(), a.verifyCommand(), a.actionCommand(), a.hookCommand())
 	root.SetArgs(append([]string{}, joinBooleans(args)...))

@@ -89,17 +89,6 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 	return sha, nil
 }
 
-// DefaultBranch returns the tip of the default branch as the checkout knows it,
-// which is HEAD when nothing says otherwise, or "" before the first commit.
-func (r *Repo) DefaultBranch(ctx context.Context) string {
-	for ref := range strings.FieldsSeq("origin/HEAD origin/main origin/master heads/main heads/master heads/trunk heads/develop HEAD") {
-		if sha, err := r.Commit(ctx, ref); err == nil {
-			return sha
-		}
-	}
-	return ""
-}
-
 // WorkingTree records the working tree, untracked files too, as a git tree.
 // The user's index is left as it is.
 func (r *Repo) WorkingTree(ctx context.Context) (string, error) {

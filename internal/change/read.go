@@ -13,12 +13,16 @@ type Commits struct {
 	Tree string
 	// Policy is the default branch's tip.
 	Policy string
+	// Staged says that Tree is the index, not the working tree.
+	Staged bool
 }
 
 // String says in words what is reviewed.
 func (c Commits) String() string {
 	what := fmt.Sprintf("%.7s", c.Head)
-	if c.Tree != c.Head {
+	if c.Staged {
+		what = "the index"
+	} else if c.Tree != c.Head {
 		what = "the working tree"
 	}
 	if c.Base == "" {

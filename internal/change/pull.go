@@ -1,0 +1,84 @@
+package change
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// selectPull gets a pull request from origin with git alone. base, if not empty, is a ref that replaces its own base.
+func (r *Repo) selectPull(ctx context.Context, number int, base string) (s Selected, err error) {
+	refs := fmt.Sprintf("refs/pull/%d/", number)
+	if s.Head, err = r.Fetch(ctx, refs+"head"); err != nil {
+		return s, fmt.Errorf("pull request %d cannot be fetched (%w): check its number, and that origin is the repository that it was opened in", number, err)
+	}
+	s.Tree = s.Head
+	if s.Policy, err = r.fetchDefault(ctx); err != nil {
+		return s, fmt.Errorf("origin's default branch cannot be fetched: %w", err)
+	}
+
+	target := s.Policy
+	if base != "" {
+		if target, err = r.Commit(ctx, base); err != nil {
+			return s, err
+		}
+	} else if target, err = r.pullTarget(ctx, refs+"merge", s.Commits); err != nil {
+		return s, err
+	} else if target == "" {
+		target = s.Policy
+		s.Note = fmt.Sprintf("Origin does not tell the base of pull request %d, so the default branch is taken. Use --base for another.", number)
+	}
+
+	if s.Base, err = r.MergeBase(ctx, target, s.Head); err != nil && r.Shallow(ctx) {
+		if err = r.Unshallow(ctx, target, s.Head); err == nil {
+			s.Base, err = r.MergeBase(ctx, target, s.Head)
+		}
+	}
+	if err == nil && s.Base == s.Head && base == "" {
+		s.Base, err = r.MergeBase(ctx, r.beforeMerge(ctx, s.Head, target), s.Head)
+	}
+	if s.Base == s.Head {
+		s.Warnings = []string{fmt.Sprintf("The base already holds all of pull request %d, so nothing was reviewed. Name the commit before it in `--base`.", number)}
+	}
+	return s, err
+}
+
+// fetchDefault gets today's tip: against a stale one, the pull request would seem to hold other people's commits.
+func (r *Repo) fetchDefault(ctx context.Context) (string, error) {
+	if name, known := strings.CutPrefix(r.Default(ctx).Name, "origin/"); known {
+		if tip, err := r.Fetch(ctx, "refs/heads/"+name); err == nil {
+			return tip, nil
+		}
+	}
+	return r.Fetch(ctx, "HEAD")
+}
+
+// pullTarget returns the tip of the branch that a pull request is for, which is the first parent
+// of GitHub's test merge. It is "" if there is no test merge, as for a pull request that is closed.
+func (r *Repo) pullTarget(ctx context.Context, mergeRef string, pull Commits) (string, error) {
+	merge, _ := r.Fetch(ctx, mergeRef)
+	parents := r.Parents(ctx, merge)
+	if len(parents) != 2 {
+		return "", nil
+	}
+	target := parents[0]
+	if _, err := r.Commit(ctx, target); err != nil { // a shallow checkout gets no parents
+		return r.Fetch(ctx, target)
+	}
+	// A test merge is left as it was while there are conflicts, and the head may have taken in more of the branch since.
+	if common, _ := r.MergeBase(ctx, target, pull.Policy); parents[1] != pull.Head && common == target {
+		return pull.Policy, nil
+	}
+	return target, nil
+}
+
+// beforeMerge returns a branch as it was before head was merged into it, or its tip if no merge commit says.
+func (r *Repo) beforeMerge(ctx context.Context, head, tip string) string {
+	merges, _ := r.git(ctx, "rev-list", "--first-parent", "--merges", "--parents", head+".."+tip)
+	for line := range strings.Lines(merges) {
+		if commits := strings.Fields(line); commits[2] == head {
+			return commits[1]
+		}
+	}
+	return tip
+}
