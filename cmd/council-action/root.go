@@ -75,7 +75,8 @@ could be made or the run was cancelled.`,
   council-action review    # review the working tree`,
 		Version: version(), SilenceErrors: true, SilenceUsage: true, PersistentPreRunE: useBaseURLVariable,
 	}
-	root.AddCommand(a.reviewCommand(), a.planCommand(), a.doctorCommand(), a.delegateCommand(), a.verifyCommand(), a.actionCommand(), a.hookCommand())
+	root.AddCommand(a.initCommand(), a.reviewCommand(), a.planCommand(),
+		a.doctorCommand(), a.delegateCommand(), a.verifyCommand(), a.actionCommand(), a.hookCommand())
 	root.SetArgs(append([]string{}, joinBooleans(args)...))
 	root.SetIn(s.in)
 	root.SetOut(s.out)

@@ -1,0 +1,16 @@
+# yaml-language-server: $schema=https://raw.githubusercontent.com/council-action/council-action/main/docs/schemas/council.schema.json
+# The review's policy. It is read from the default branch, so an edit applies once it is merged.
+# Try an edit first with: council-action backtest --config .github/council.yml
+
+# The lowest severity that fails the gate: blocker, high, medium, low, nit or never.
+fail-on: blocker
+
+# Files that need no review. Lock files and binaries are skipped anyway.
+# exclude:
+#   - vendor
+#   - "**/*.snap"
+
+# What a reviewer cannot tell from the code.
+# instructions:
+#   - paths: [src/billing]
+#     text: Amounts are whole cents. Any use of a float is a defect.
