@@ -6,7 +6,7 @@ CODEX := .tools/codex-$(CODEX_VERSION)/node_modules/.bin
 BINARY := .tools/council-action
 WITH_CODEX := PATH="$(CURDIR)/$(CODEX):$$PATH"
 
-.PHONY: review test demo bench build dist test-action
+.PHONY: review test demo bench build dist test-action test-peers reviewdog
 
 # Review this repository, or REPO=path. Flags go in ARGS.
 review: build $(CODEX)/codex
@@ -18,8 +18,7 @@ test: $(CODEX)/codex
 demo: build $(CODEX)/codex
 	@$(WITH_CODEX) go run ./tools/demo $(BINARY) .tools/demo
 
-bench: build $(CODEX)/codex
-	go -C tools/reviewdog build -o "$(CURDIR)/.tools/reviewdog" github.com/reviewdog/reviewdog/cmd/reviewdog
+bench: build reviewdog $(CODEX)/codex
 	@$(WITH_CODEX) go run ./tools/bench $(BINARY) .tools/reviewdog
 
 build:
@@ -31,6 +30,13 @@ dist:
 # Run action.yml itself. It needs act on PATH, which .ci/run installs.
 test-action: $(CODEX)/codex
 	$(WITH_CODEX) go test -count=1 -timeout 30m -tags act ./tools/actiontest
+
+# Run the binary under pre-commit, and feed it to reviewdog. It needs pre-commit on PATH, which .ci/run installs.
+test-peers: build reviewdog $(CODEX)/codex
+	$(WITH_CODEX) go test -count=1 -timeout 30m -tags act ./tools/peertest
+
+reviewdog:
+	go -C tools/reviewdog build -o "$(CURDIR)/.tools/reviewdog" github.com/reviewdog/reviewdog/cmd/reviewdog
 
 $(CODEX)/codex:
 	@echo "Installing Codex $(CODEX_VERSION) in .tools"
