@@ -81,8 +81,7 @@ func NewRepo(t T) *Repo {
 // Git runs git with no configuration but the repository's.
 func (r *Repo) Git(args ...string) string {
 	r.t.Helper()
-	cmd := exec.Command("git", append([]string{"-c", "user.name=rig", "-c", "user.email=rig@example.com", "-c", "gc.auto=0"}, args...)...)
-	cmd.Dir, cmd.Env = r.Dir, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+	cmd := r.command(args...)
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
@@ -90,6 +89,12 @@ func (r *Repo) Git(args ...string) string {
 		r.t.Fatalf("git %s: %v\n%s", strings.Join(args, " "), err, stderr.String())
 	}
 	return strings.TrimSpace(string(out))
+}
+
+func (r *Repo) command(args ...string) *exec.Cmd {
+	cmd := exec.Command("git", append([]string{"-c", "user.name=rig", "-c", "user.email=rig@example.com", "-c", "gc.auto=0"}, args...)...)
+	cmd.Dir, cmd.Env = r.Dir, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+	return cmd
 }
 
 // Write changes the working tree.

@@ -32,6 +32,15 @@ type World struct {
 // NewWorld commits base to main, and opens a pull request with head.
 func NewWorld(t T, binary string, base, head Files) *World {
 	t.Helper()
+	w := newWorld(t, binary)
+	w.Origin.Commit(base)
+	w.Origin.Git("checkout", "--quiet", "-b", "topic")
+	w.Push(head)
+	return w
+}
+
+func newWorld(t T, binary string) *World {
+	t.Helper()
 	if _, err := exec.LookPath("codex"); err != nil {
 		t.Fatalf("there is no codex on PATH: run this through make, which installs it")
 	}
@@ -43,9 +52,6 @@ func NewWorld(t T, binary string, base, head Files) *World {
 	t.Cleanup(w.GitHub.Close)
 	w.Origin.Git("config", "uploadpack.allowAnySHA1InWant", "true")
 	w.Origin.Git("config", "uploadpack.allowFilter", "true")
-	w.Origin.Commit(base)
-	w.Origin.Git("checkout", "--quiet", "-b", "topic")
-	w.Push(head)
 	return w
 }
 
