@@ -12,10 +12,11 @@ func (r *Repo) Generated(ctx context.Context, rev string, paths []string) (map[s
 	if rev == "" || len(paths) == 0 {
 		return generated, nil
 	}
-	if _, err := output(r.indexed(ctx, "attributes", "read-tree", "--no-sparse-checkout", rev)); err != nil {
+	if err := r.indexAttributes(ctx, "attributes", rev, paths); err != nil {
 		return nil, err
 	}
-	cmd := r.indexed(ctx, "attributes", "-c", "core.attributesFile="+os.DevNull,
+	// In a sparse checkout, git would ignore the attributes of folders that are not checked out.
+	cmd := r.indexed(ctx, "attributes", "-c", "core.sparseCheckout=false", "-c", "core.attributesFile="+os.DevNull,
 		"check-attr", "--cached", "-z", "--stdin", "linguist-generated")
 	cmd.Env = append(cmd.Env, "GIT_ATTR_NOSYSTEM=1")
 	cmd.Stdin = strings.NewReader(strings.Join(paths, "\x00") + "\x00")

@@ -92,6 +92,9 @@ func version(path, mode, id string) Version {
 
 // Load reads the text and the hunks of files.
 func (r *Repo) Load(ctx context.Context, files []*File) error {
+	if err := r.prefetchFiles(ctx, files); err != nil {
+		return err
+	}
 	total := 0
 	var edited []*File
 	for _, f := range files {

@@ -1,7 +1,6 @@
 package change
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,14 +9,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 )
-
-const fetchTimeout = 10 * time.Minute
 
 // Commit returns the commit that ref names in the checkout.
 func (r *Repo) Commit(ctx context.Context, ref string) (string, error) {
-	sha, err := r.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
+	sha, err := r.offline(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	if err != nil {
 		return "", fmt.Errorf("%q is not a commit in this checkout: check the spelling, or fetch it", ref)
 	}
@@ -26,7 +22,7 @@ func (r *Repo) Commit(ctx context.Context, ref string) (string, error) {
 
 // Parents returns a commit's parents, also where a shallow checkout lacks them.
 func (r *Repo) Parents(ctx context.Context, commit string) []string {
-	out, _ := r.git(ctx, "cat-file", "commit", commit) // a missing commit has none
+	out, _ := r.offline(ctx, "cat-file", "commit", commit) // a missing commit has none
 	header, _, _ := strings.Cut(out, "\n\n")
 	var parents []string
 	for line := range strings.SplitSeq(header, "\n") {
@@ -41,43 +37,6 @@ func (r *Repo) Parents(ctx context.Context, commit string) []string {
 func (r *Repo) Shallow(ctx context.Context) bool {
 	out, _ := r.git(ctx, "rev-parse", "--is-shallow-repository")
 	return out == "true"
-}
-
-// Fetch gets refs or commits from origin, and returns the commit of the first.
-// It moves no ref, and never makes a full checkout shallow.
-func (r *Repo) Fetch(ctx context.Context, refs ...string) (string, error) {
-	var options []string
-	if r.Shallow(ctx) {
-		// A smaller depth would cut the history that the caller checked out.
-		depth, _ := r.git(ctx, "rev-list", "--count", "--first-parent", "HEAD")
-		options = []string{"--depth=" + cmp.Or(depth, "1")}
-	}
-	if err := r.fetch(ctx, options, refs); err != nil {
-		return "", err
-	}
-	return r.Commit(ctx, "FETCH_HEAD")
-}
-
-// Unshallow gets the whole history of commits.
-func (r *Repo) Unshallow(ctx context.Context, commits ...string) error {
-	return r.fetch(ctx, []string{"--unshallow"}, commits)
-}
-
-func (r *Repo) fetch(ctx context.Context, options, refs []string) error {
-	for _, ref := range refs {
-		if strings.ContainsAny(ref, ":*") { // as a refspec, it would write to a local ref
-			return fmt.Errorf("%q is not a branch, tag or commit", ref)
-		}
-	}
-	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
-	defer cancel()
-	cmd := r.command(ctx, slices.Concat(
-		[]string{"fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-auto-gc", "--refmap="},
-		options, []string{"--", "origin"}, refs)...)
-	// A fetch records shallow commits in the checkout, so their objects must stay there too.
-	cmd.Env = slices.DeleteFunc(cmd.Env, func(v string) bool { return strings.HasPrefix(v, "GIT_OBJECT_DIRECTORY=") })
-	_, err := output(cmd)
-	return err
 }
 
 // MergeBase returns the best common ancestor of two commits.

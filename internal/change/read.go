@@ -1,8 +1,11 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Commits says what to review, and whose policy is in force.
@@ -43,19 +46,44 @@ type Change struct {
 }
 
 // Read lists a change.
-func (r *Repo) Read(ctx context.Context, commits Commits) (c *Change, err error) {
-	c = &Change{Repo: r, Commits: commits}
-	if c.Files, err = r.Diff(ctx, commits.Base, commits.Tree); err != nil {
+func (r *Repo) Read(ctx context.Context, commits Commits) (*Change, error) {
+	c := &Change{Repo: r, Commits: commits}
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		c.Files, err = r.Diff(ctx, commits.Base, commits.Tree)
+		return err
+	})
+	group.Go(func() (err error) {
+		c.Trusted, err = r.trustedTree(ctx, commits.Policy)
+		return err
+	})
+	if commits.Tree != commits.Policy {
+		group.Go(func() (err error) {
+			c.Head, err = r.Tree(ctx, commits.Tree)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	c.Head = cmp.Or(c.Head, c.Trusted)
 	for _, f := range c.Files {
 		c.Listed = append(c.Listed, *f)
 	}
-	if c.Head, err = r.Tree(ctx, commits.Tree); err != nil {
-		return nil, err
+	return c, nil
+}
+
+// trustedTree lists the default branch by itself: pieced together from the head's listing, it could be bent by a malformed tree.
+func (r *Repo) trustedTree(ctx context.Context, rev string) (*Tree, error) {
+	if last := r.trusted.Load(); last != nil && last.rev == rev && objectID.MatchString(rev) {
+		return last, nil
 	}
-	c.Trusted, err = r.Tree(ctx, commits.Policy)
-	return c, err
+	t, err := r.Tree(ctx, rev)
+	if err == nil {
+		t.prefetchRules(ctx)
+		r.trusted.Store(t)
+	}
+	return t, err
 }
 
 // Touched returns every path that the change edits, with both names of a moved file. A scan edits none.

@@ -4,7 +4,6 @@
 package change
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -26,6 +28,14 @@ type Repo struct {
 	env     []string
 	scratch string
 	blobs   *blobReader
+	// promisor is the remote that has what a partial clone lacks.
+	promisor string
+	// trusted is the default branch's tree as last listed, which many changes share.
+	trusted atomic.Pointer[Tree]
+
+	// fetching guards FETCH_HEAD, and fetched: the last few commits that we got, which no ref names.
+	fetching sync.Mutex
+	fetched  []string
 }
 
 // Open finds the checkout that holds dir.
@@ -49,7 +59,7 @@ func Open(ctx context.Context, dir string, settings ...Setting) (*Repo, error) {
 		return nil, err
 	}
 	r.env = append(r.env, "GIT_OBJECT_DIRECTORY="+filepath.Dir(info))
-	r.blobs = &blobReader{repo: r}
+	r.blobs, r.promisor = newBlobReader(ctx, r), r.findPromisor(ctx)
 	return r, nil
 }
 
@@ -82,6 +92,7 @@ func environment(settings []Setting) []string {
 func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = r.Root, slices.Clone(r.env), time.Second
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // git then removes its lock files
 	return cmd
 }
 
@@ -96,17 +107,30 @@ func (r *Repo) git(ctx context.Context, args ...string) (string, error) {
 	return output(r.command(ctx, args...))
 }
 
+// offline is git with no fetch of a missing object. For a commit, a partial clone would get its whole history.
+func (r *Repo) offline(ctx context.Context, args ...string) (string, error) {
+	cmd := r.command(ctx, args...)
+	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1")
+	return output(cmd)
+}
+
 func output(cmd *exec.Cmd) (string, error) {
-	var stdout strings.Builder
-	var stderr bytes.Buffer
+	var stdout, stderr strings.Builder
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Run(); err != nil {
-		if cause, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n"); cause != "" {
-			return "", fmt.Errorf("git %s: %s", cmd.Args[1], cause)
-		}
-		return "", fmt.Errorf("git %s: %w", cmd.Args[1], err)
+	err := cmd.Run()
+	if err == nil {
+		return strings.TrimSuffix(stdout.String(), "\n"), nil
 	}
-	return strings.TrimSuffix(stdout.String(), "\n"), nil
+	args := cmd.Args[1:]
+	for args[0] == "-c" {
+		args = args[2:]
+	}
+	for line := range strings.Lines(stderr.String()) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "warning:") {
+			return "", fmt.Errorf("git %s: %s", args[0], line)
+		}
+	}
+	return "", fmt.Errorf("git %s: %w", args[0], err)
 }
 
 // fields splits the output of a command that was given -z.

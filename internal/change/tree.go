@@ -4,9 +4,12 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
 	"strings"
-
-	"github.com/council-action/council-action/internal/text"
 )
 
 const (
@@ -25,7 +28,7 @@ type Tree struct {
 
 // Tree lists the files of a commit or tree. The empty rev has none.
 func (r *Repo) Tree(ctx context.Context, rev string) (*Tree, error) {
-	t := &Tree{repo: r, rev: rev, blobs: map[string]string{}}
+	t := &Tree{repo: r, rev: rev}
 	if rev == "" {
 		return t, nil
 	}
@@ -33,14 +36,21 @@ func (r *Repo) Tree(ctx context.Context, rev string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range fields(out) {
-		meta, path, _ := strings.Cut(entry, "\t") // mode, type, id
-		if !strings.HasPrefix(meta, modeSubmodule) {
-			t.paths = append(t.paths, path)
-			t.blobs[path] = meta[strings.LastIndexByte(meta, ' ')+1:]
+	entries := fields(out)
+	t.paths, t.blobs = make([]string, 0, len(entries)), make(map[string]string, len(entries))
+	for _, entry := range entries {
+		if path, id, isFile := parseEntry(entry); isFile {
+			t.paths, t.blobs[path] = append(t.paths, path), id
 		}
 	}
 	return t, nil
+}
+
+// parseEntry reads a line of ls-tree: mode, type, id, a tab and the path.
+func parseEntry(entry string) (path, id string, isFile bool) {
+	meta, path, _ := strings.Cut(entry, "\t")
+	_, id, isFile = strings.Cut(meta, " blob ")
+	return path, id, isFile
 }
 
 // Paths returns every file's path.
@@ -55,33 +65,47 @@ func (t *Tree) Read(path string) (string, error) {
 	if !ok {
 		return "", fmt.Errorf("%s: %w", path, fs.ErrNotExist)
 	}
-	return t.repo.Text(id)
-}
-
-// Text is Tree.Read for a blob.
-func (r *Repo) Text(id string) (string, error) {
-	data, size, err := r.blobs.read(id)
+	data, size, err := t.repo.blobs.read(id)
 	if err != nil {
 		return "", err
 	}
-	if content := text.Decode(data); size <= maxFileBytes && !binary(content) {
-		return showNULs(content), nil
-	}
-	return fmt.Sprintf("[%d bytes, binary or too large to show]\n", size), nil
+	return shown(data, size), nil
 }
 
-// Prefetch gets the tree's files, and those that differ in base, in two requests if
-// the checkout is a partial clone, which would otherwise fetch each as it is read.
-func (t *Tree) Prefetch(ctx context.Context, base string) error {
-	if promisor, _ := t.repo.git(ctx, "config", "--type=bool", "remote.origin.promisor"); promisor != "true" {
-		return nil
-	}
-	empty, err := t.repo.mktree(ctx, "")
-	for _, from := range []string{empty, base} {
-		if err == nil && from != "" {
-			_, err = t.repo.git(ctx, "diff-tree", "-r", "--shortstat", from, t.rev)
+// pathsPerCommand keeps a command line within the system's limit.
+const pathsPerCommand = 200
+
+// indexAttributes makes index hold those of rev's .gitattributes files that can apply to paths, and nothing else.
+func (r *Repo) indexAttributes(ctx context.Context, index, rev string, paths []string) error {
+	wanted := map[string]bool{".gitattributes": true}
+	for _, file := range paths {
+		for dir := path.Dir(file); filepath.IsLocal(dir) && dir != "." && !wanted[dir+"/.gitattributes"]; dir = path.Dir(dir) {
+			wanted[dir+"/.gitattributes"] = true
 		}
 	}
+	var entries strings.Builder
+	var ids []string
+	for some := range slices.Chunk(slices.Sorted(maps.Keys(wanted)), pathsPerCommand) {
+		out, err := r.git(ctx, append([]string{"ls-tree", "-z", "--full-tree", rev, "--"}, some...)...)
+		if err != nil {
+			return err
+		}
+		for _, entry := range fields(out) {
+			if file, id, isFile := parseEntry(entry); isFile && wanted[file] {
+				entries.WriteString(entry + "\x00")
+				ids = append(ids, id)
+			}
+		}
+	}
+	if err := os.RemoveAll(filepath.Join(r.scratch, index)); err != nil || len(ids) == 0 {
+		return err
+	}
+	if err := r.prefetch(ctx, ids); err != nil {
+		return err
+	}
+	cmd := r.indexed(ctx, index, "update-index", "-z", "--index-info")
+	cmd.Stdin = strings.NewReader(entries.String())
+	_, err := output(cmd)
 	return err
 }
 

@@ -3,7 +3,6 @@ package plan
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,7 +54,7 @@ func New(ctx context.Context, c *change.Change, in policy.InForce, opt Options) 
 			p.Loaded = append(p.Loaded, f)
 		}
 	}
-	if err := errors.Join(c.Head.Prefetch(ctx, c.Commits.Base), c.Repo.Load(ctx, p.Loaded)); err != nil {
+	if err := c.Repo.Load(ctx, p.Loaded); err != nil {
 		return nil, err
 	}
 	for _, f := range files {

@@ -24,23 +24,15 @@ func (w *Workspace) CopyChangeTo(ctx context.Context, dir string) error {
 	if !w.hasBase() {
 		return nil
 	}
-	if err := os.MkdirAll(filepath.Join(dir, baseFolder), 0o700); err != nil {
-		return err
-	}
+	var files []change.Version
+	reviewed, wanted := w.reviewed(), map[string]bool{}
 	for _, f := range w.change.Listed {
-		if err := ctx.Err(); err != nil {
-			return err
+		if f.Old.Exists() {
+			files, wanted[f.Old.Path] = append(files, f.Old), reviewed[f.Path]
 		}
-		if !f.Old.Exists() || !filepath.IsLocal(f.Old.Path) {
-			continue
-		}
-		content, err := w.change.Repo.Text(f.Old.Blob)
-		if err != nil {
-			return err
-		}
-		if err := write(filepath.Join(dir, baseFolder, f.Old.Path), w.MaskFile(f.Old.Path, content)); err != nil {
-			return err
-		}
+	}
+	if err := w.copy(ctx, filepath.Join(dir, baseFolder), files, wanted, w.MaskFile); err != nil {
+		return err
 	}
 	return os.WriteFile(filepath.Join(dir, changeList), []byte(w.ChangeList()), 0o600)
 }

@@ -1,0 +1,110 @@
+package change
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+const (
+	// idsPerRequest keeps a request below the 10 MiB that git's HTTP server takes.
+	idsPerRequest = 100_000
+	// fewIDs is how many objects are quicker to look up than the whole checkout is to list.
+	fewIDs = 2000
+)
+
+// findPromisor returns the remote that a partial clone gets its missing objects from, or "" for a whole clone.
+func (r *Repo) findPromisor(ctx context.Context) string {
+	out, _ := r.git(ctx, "config", "--type=bool", "--get-regexp", `^remote\..*\.promisor$`) // it fails if there is none
+	var remote string
+	for line := range strings.SplitSeq(out, "\n") {
+		if key, ok := strings.CutSuffix(line, ".promisor true"); ok && remote != origin {
+			remote = strings.TrimPrefix(key, "remote.")
+		}
+	}
+	return remote
+}
+
+// prefetch gets those of the blobs that a partial clone lacks. Git would make a request for each as it is read.
+func (r *Repo) prefetch(ctx context.Context, ids []string) error {
+	if r.promisor == "" || len(ids) == 0 {
+		return nil
+	}
+	missing, err := r.missing(ctx, ids)
+	if err != nil {
+		return err
+	}
+	for some := range slices.Chunk(missing, idsPerRequest) {
+		// Origin would take a commit that we have for all of its files. And past http.postBuffer,
+		// git sends the request in chunks, which some servers refuse.
+		err := r.fetch(ctx, r.promisor, some, []string{"--filter=blob:none", "--no-write-fetch-head"},
+			Setting{"fetch.negotiationAlgorithm", "noop"}, Setting{"http.postBuffer", "8m"})
+		if err != nil {
+			return fmt.Errorf("this partial clone lacks %d files, and they cannot be fetched: %w", len(missing), err)
+		}
+	}
+	return nil
+}
+
+// missing returns the ids that the checkout lacks, each once. Neither of its commands fetches.
+func (r *Repo) missing(ctx context.Context, ids []string) ([]string, error) {
+	cmd := r.command(ctx, "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+	if len(ids) <= fewIDs {
+		cmd = r.command(ctx, "rev-list", "--objects", "--no-object-names", "--ignore-missing", "--missing=allow-any", "--stdin")
+		cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
+	}
+	out, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	lacks := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		lacks[id] = true
+	}
+	present := bufio.NewScanner(out)
+	for present.Scan() {
+		delete(lacks, present.Text())
+	}
+	if err := errors.Join(present.Err(), cmd.Wait()); err != nil {
+		return nil, fmt.Errorf("git %s: %w", cmd.Args[1], err)
+	}
+	var missing []string
+	for _, id := range ids {
+		if lacks[id] {
+			missing, lacks[id] = append(missing, id), false
+		}
+	}
+	return missing, nil
+}
+
+// prefetchFiles gets both sides of changed files.
+func (r *Repo) prefetchFiles(ctx context.Context, files []*File) error {
+	var ids []string
+	for _, f := range files {
+		ids = append(ids, f.Old.Blob, f.New.Blob)
+	}
+	return r.prefetch(ctx, slices.DeleteFunc(ids, func(id string) bool { return id == "" }))
+}
+
+// prefetchRules gets the files that a review's rules usually come from. It only saves requests:
+// any file that it leaves out or fails to get is fetched when it is read.
+func (t *Tree) prefetchRules(ctx context.Context) {
+	if t.repo.promisor == "" {
+		return
+	}
+	var ids []string
+	for _, file := range t.paths {
+		name := path.Base(file)
+		if name == "REVIEW.md" || name == "AGENTS.md" || strings.HasPrefix(file, ".gitleaks") || strings.HasPrefix(file, ".github/council") && !Media(file) {
+			ids = append(ids, t.blobs[file])
+		}
+	}
+	_ = t.repo.prefetch(ctx, ids)
+}
