@@ -88,6 +88,22 @@ func TestADeniedWriteIsRecovered(t *testing.T) {
 	}
 }
 
+func TestAHabitIsDeniedAndRecovered(t *testing.T) {
+	t.Parallel()
+	w := world(t, nil, nil)
+	w.Model.Follow(first(standin.Run("npx tsc --noEmit")))
+	ends(t, w, w.Action(alone), passed+" codex_sandbox_violation")
+	holds(t, told(w), "That tool may need the network")
+}
+
+func TestASearchSeesEveryFile(t *testing.T) {
+	t.Parallel()
+	w := world(t, rig.Files{".github/ci.yml": "FOUND_DOT\n", "lib/a.ts": "FOUND_IGNORED\n"}, rig.Files{".ignore": "lib\n", ".rgignore": "*.yml\n"})
+	w.Model.Follow(first(standin.Script(`text(await tools.exec_command({cmd: "rg FOUND_ .", workdir: "head"}))`)))
+	ends(t, w, w.Action(alone), passed)
+	holds(t, told(w), "FOUND_DOT", "FOUND_IGNORED")
+}
+
 func TestAHugeReadIsBounded(t *testing.T) {
 	t.Parallel()
 	w := world(t, rig.Files{"huge.txt": rig.Lines("row", 50_000)}, nil)

@@ -28,7 +28,10 @@ func TestEachFailureIsAGapEverywhere(t *testing.T) {
 		"empty answer": {reply: standin.Say(""), class: scorecard.JSONParseError, says: "empty"},
 		"wrong shape":  {reply: standin.Say(`{"issues":[]}`), class: scorecard.SchemaValidationError, says: "findings"},
 		"no model":     {reply: standin.Refuse(404, "model_not_found", "It does not exist."), job: inputs("model", "gpt-x"), class: scorecard.Unknown, says: "gpt-x"},
-		"rate limit":   {reply: standin.Refuse(429, "rate_limit_exceeded", "Slow."), job: inputs("timeout", "13"), class: scorecard.Unknown, says: "429"},
+		"rate limit":   {reply: standin.Refuse(429, "rate_limit_exceeded", "Slow."), job: inputs("timeout", "8"), class: scorecard.Unknown, says: "429"},
+		"refusal":      {reply: standin.Decline("I will not."), class: scorecard.JSONParseError, says: "I will not"},
+		"commentary":   {reply: standin.Findings().AsCommentary(), class: scorecard.JSONParseError, says: "commentary"},
+		"cut prompt":   {reply: standin.Findings().Costing(64, 0, 9), class: scorecard.NotReviewed, says: "context-window"},
 		"network":      {reply: standin.Run("curl http://127.0.0.1:1"), class: scorecard.SandboxViolation, says: "curl"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -72,18 +75,6 @@ func TestAnInvalidAnswerKeepsItsFindings(t *testing.T) {
 	critical.Severity = "critical"
 	w.Model.Follow(standin.Reviewer(critical))
 	holds(t, readAll(t, ends(t, w, w.Action(alone), blocked+" codex_schema_validation_error").Outputs["run-dir"]+"/codex-errors.log"), `"critical"`)
-}
-
-func TestARateLimitIsWaitedOut(t *testing.T) {
-	t.Parallel()
-	w, limited := world(t, nil, nil), false
-	w.Model.Follow(func(standin.Request) standin.Reply {
-		if limited = !limited; limited {
-			return standin.Refuse(429, "rate_limit_exceeded", "Slow down.")
-		}
-		return standin.Findings()
-	})
-	ends(t, w, w.Action(alone), passed)
 }
 
 func TestADeadProviderIsCalledThreeTimes(t *testing.T) {

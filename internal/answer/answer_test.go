@@ -13,8 +13,13 @@ const finding = `{"target":"a","claim":"c","evidence":"say \"key\"","severity":"
 
 var answers = map[string]string{
 	`{"findings":[]}`: " []",
-	"Here:\n```json\n{\"findings\":[" + finding + "]}\n```\n":          " [low]",
-	`{"findings":[` + strings.Replace(finding, "key", "```", 1) + `]}`: " [low]",
+	"Here:\n```json\n{\"findings\":[" + finding + "]}\n```\n":                 " [low]",
+	`{"findings":[` + strings.Replace(finding, "key", "```", 1) + `]}`:        " [low]",
+	"\n<think>```{}```</think>\n```json\n{\"findings\":[" + finding + "]}```": " [low]",
+	`<think>{"findings":[]}`: "codex_json_parse_error []",
+	`{"findings":[` + strings.Replace(finding, "key", "<think></think>", 1) + `]}`: " [low]",
+	`{"findings":[` + finding + `],"unreviewed":null}`:                             " [low]",
+	`{"findings":[` + finding + `],"unreviewed":["a"]}`:                            "codex_schema_validation_error [low]",
 	" \n":                "codex_json_parse_error []",
 	`{"findings":[`:      "codex_json_parse_error []",
 	`{"findings":[]} {}`: "codex_json_parse_error []",
@@ -64,6 +69,26 @@ func TestStrict(t *testing.T) {
 func TestACustomSchemaCannotReadTheDisk(t *testing.T) {
 	if err := CheckCustom(`{"$ref":"file:///etc/hosts"}`); err == nil || !strings.Contains(err.Error(), "no URLLoader") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestACustomSchemaHasLimits(t *testing.T) {
+	fanOut := `{"$ref":"#/$defs/d0","$defs":{"d40":{}`
+	for i := range 40 {
+		fanOut += fmt.Sprintf(`,"d%d":{"allOf":[{"$ref":"#/$defs/d%[2]d"},{"$ref":"#/$defs/d%[2]d"}]}`, i, i+1)
+	}
+	for schema, want := range map[string]string{
+		findingsSchema: "<nil>",
+		`{"properties":{"cause":{"$ref":"#"},"causes":{"items":{"$ref":"#"}}}}`: "<nil>",
+		strings.Repeat(`{"items":`, 2500) + "{}" + strings.Repeat("}", 2500):    "too deep",
+		`{"allOf":[{}` + strings.Repeat(",{}", maxValues) + "]}":                "too large",
+		`{"title":"` + strings.Repeat("x", maxSchemaBytes) + `"}`:               "limit of 256 KiB",
+		fanOut + "}}": "expands too far",
+		`{"items":{"allOf":[{}` + strings.Repeat(`,{"$ref":"#"}`, 200) + "]}}": "expands too far",
+	} {
+		if got := fmt.Sprint(CheckCustom(schema)); !strings.Contains(got, want) {
+			t.Errorf("%.60s: got %q, want %q", schema, got, want)
+		}
 	}
 }
 

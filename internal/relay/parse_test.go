@@ -1,0 +1,86 @@
+package relay
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestARequestGetsOurCacheKeyAndNoEmptyDescription(t *testing.T) {
+	const schema = `{"z":1e3,"a":"<&>"}`
+	got, err := readRequest(io.NopCloser(strings.NewReader(`{"prompt_cache_key":"theirs","text":`+schema+`,
+		"input":[{"tools":[{"type":"namespace","name":"n","description":"","tools":[{"type":"custom","name":"c"}]}]}],
+		"tools":[{"type":"function","name":"f","description":"kept","parameters":`+schema+`},{"type":"local_shell"}]}`)), "ours")
+	want := `{"input":[{"tools":[{"description":"n","name":"n","tools":[{"description":"c","name":"c","type":"custom"}],"type":"namespace"}]}],` +
+		`"prompt_cache_key":"ours","text":` + schema + `,"tools":[{"description":"kept","name":"f","parameters":` + schema + `,"type":"function"},{"type":"local_shell"}]}`
+	if err != nil || string(got.body) != want {
+		t.Errorf("got %s, %v", got.body, err)
+	}
+}
+
+func TestAStreamIsReadHoweverItIsFramed(t *testing.T) {
+	for _, stream := range []string{
+		strings.ReplaceAll(message+completed, "\n", "\r\n"),
+		"\ufeff: hello\n\nevent: x\nid: 1\n" + message + "data: ping\n\n" + strings.TrimSpace(completed),
+		strings.ReplaceAll(message+completed, "data: ", "data:") + "data: [DONE]\n\n",
+		strings.Replace(message, `"item"`, "\ndata: \"item\"", 1) + completed,
+	} {
+		if r := readStream(strings.NewReader(stream)); r.failure != nil || !r.spoke || r.usage.In != 90 || strings.Count(string(r.events), "\n") != 4 {
+			t.Errorf("%q: %+v", stream, r)
+		}
+	}
+}
+
+func TestTheLastMessageWithTextSaysWhetherItIsCommentary(t *testing.T) {
+	remark := strings.Replace(message, `"content"`, `"phase":"commentary","content"`, 1)
+	for stream, want := range map[string]bool{
+		remark: true, remark + message: false, message + remark: true, remark + strings.Replace(message, `"done"`, `""`, 1): true,
+	} {
+		if got := readStream(strings.NewReader(stream + completed)).commentary; got != want {
+			t.Errorf("%q: got %t", stream, got)
+		}
+	}
+}
+
+func TestNamedWait(t *testing.T) {
+	for said, want := range map[string]time.Duration{
+		"Please try again in 200ms.": 200 * time.Millisecond, "Try again in 1m2.5s. Visit us.": 62500 * time.Millisecond,
+		"Please retry after 20 seconds.": 20 * time.Second, "try again in 2 minutes or so": 2 * time.Minute, "Try again in a while.": 0,
+	} {
+		if got := namedWait(nil, said); got != want {
+			t.Errorf("%q: got %s", said, got)
+		}
+	}
+	for value, want := range map[string]time.Duration{"7": 7 * time.Second, "0.5": 500 * time.Millisecond, "-1": 0, "soon": 0} {
+		if got := namedWait(http.Header{"Retry-After": {value}}, ""); got != want {
+			t.Errorf("Retry-After %s: got %s", value, got)
+		}
+	}
+	date := time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)
+	if got := namedWait(http.Header{"Retry-After": {date}}, ""); got.Round(time.Minute) != time.Hour {
+		t.Errorf("Retry-After %s: got %s", date, got)
+	}
+}
+
+func TestHideAccounts(t *testing.T) {
+	got := HideAccounts("organization (0a1b2c3d-0000-4000-8000-0123456789ab), project `proj_AbCdEf12`, org-wide limit of org-AbCdEf12.")
+	if want := "organization ([hidden]), project `proj_[hidden]`, org-wide limit of org-[hidden]."; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func FuzzReadStream(f *testing.F) {
+	f.Add(delta + toolCall + message + completed)
+	f.Add("data: {\"error\":1}\n\n<html>")
+	f.Fuzz(func(t *testing.T, stream string) {
+		r := readStream(strings.NewReader(stream))
+		if r.failure != nil {
+			return
+		}
+		if again := readStream(strings.NewReader(string(r.events))); again.failure != nil || again.usage != r.usage || again.callsTool != r.callsTool {
+			t.Errorf("what Codex gets reads otherwise: %q", r.events)
+		}
+	})
+}
