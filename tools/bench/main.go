@@ -19,6 +19,8 @@ const rounds = 5
 type row struct {
 	measure, ours, peer string
 	ratio, target       float64
+	// atLeast says that target is a floor, and no ceiling.
+	atLeast bool
 }
 
 type bench struct {
@@ -36,10 +38,13 @@ func main() {
 		b := bench{t, os.Args[1], reviewdog}
 		fmt.Printf("Scripted model and GitHub stand-in on loopback; %s/%s, %d cores; median of %d.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), rounds)
 		fmt.Println("| Measure | Ours | Against | Ratio | Target | Holds |\n|---|---|---|---|---|---|")
-		for _, measure := range []func() []row{b.wholeRun, b.republish, b.requestSize, b.secondPush, b.plan} {
+		for _, measure := range []func() []row{b.wholeRun, b.republish, b.requestSize, b.sharedPrefix, b.secondPush, b.plan} {
 			for _, r := range measure() {
-				holds := map[bool]string{true: "yes", false: "NO"}[r.ratio <= r.target]
-				fmt.Printf("| %s | %s | %s | %.2f | at most %.2f | %s |\n", r.measure, r.ours, r.peer, r.ratio, r.target, holds)
+				bound, holds := "at most", r.ratio <= r.target
+				if r.atLeast {
+					bound, holds = "at least", r.ratio >= r.target
+				}
+				fmt.Printf("| %s | %s | %s | %.2f | %s %.2f | %s |\n", r.measure, r.ours, r.peer, r.ratio, bound, r.target, map[bool]string{true: "yes", false: "NO"}[holds])
 			}
 		}
 	})

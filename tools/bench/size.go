@@ -25,7 +25,7 @@ func (b bench) secondPush() []row {
 	second := sent()
 	return []row{{
 		"Push that edits one file and adds one, of 600", fmt.Sprintf("%.2f MB sent", second/1e6),
-		fmt.Sprintf("the first push: %.2f MB", first/1e6), second / first, 0.25,
+		fmt.Sprintf("the first push: %.2f MB", first/1e6), second / first, 0.25, false,
 	}}
 }
 
@@ -49,7 +49,7 @@ func (b bench) plan() []row {
 	}
 	large, small := race(planOf(10_000), planOf(1000))
 	return []row{
-		{"`plan` on 10,000 files and a million added lines", fmt.Sprintf("%.2f s", large), fmt.Sprintf("1,000 files: %.2f s", small), large / small, 12},
-		{"Its peak memory", fmt.Sprintf("%.0f MB", peakMB), "300 MB", peakMB / 300, 1},
+		{"`plan` on 10,000 files and a million added lines", fmt.Sprintf("%.2f s", large), fmt.Sprintf("1,000 files: %.2f s", small), large / small, 12, false},
+		{"Its peak memory", fmt.Sprintf("%.0f MB", peakMB), "300 MB", peakMB / 300, 1, false},
 	}
 }
