@@ -130,6 +130,7 @@ func TestThePolicysSchemaIsInStep(t *testing.T) {
 		Properties map[string]struct {
 			Enum    []string
 			Default json.RawMessage
+			Items   struct{ Enum []string }
 		}
 	}
 	rig.Must(t, json.Unmarshal([]byte(readAll(t, root+"docs/schemas/council.schema.json")), &schema))
@@ -143,15 +144,20 @@ func TestThePolicysSchemaIsInStep(t *testing.T) {
 			}
 		}
 	}
-	equal(t, "keys", keys(schema.Properties), slices.Sorted(slices.Values(want)))
+	equal(t, "keys", keys(schema.Properties), slices.Sorted(slices.Values(append(want, "locked"))))
+	equal(t, "keys that can be locked", slices.Sorted(slices.Values(append(schema.Properties["locked"].Items.Enum, "extends"))), slices.Sorted(slices.Values(want)))
 
-	_, err := policy.LoadFile(root + "docs/examples/council.yml")
-	rig.Must(t, err)
-	var example any
-	rig.Must(t, yaml.Unmarshal([]byte(readAll(t, root+"docs/examples/council.yml")), &example))
-	asJSON, err := json.Marshal(example)
-	rig.Must(t, err)
-	validate(t, "council", string(asJSON))
+	for _, file := range []string{"council.yml", "organisation.yml"} {
+		p, err := policy.LoadFile(root + "docs/examples/" + file)
+		rig.Must(t, err)
+		_, err = p.Settings(nil)
+		rig.Must(t, err)
+		var example any
+		rig.Must(t, yaml.Unmarshal([]byte(readAll(t, root+"docs/examples/"+file)), &example))
+		asJSON, err := json.Marshal(example)
+		rig.Must(t, err)
+		validate(t, "council", string(asJSON))
+	}
 }
 
 func jsonNames(of reflect.Type) (names []string) {

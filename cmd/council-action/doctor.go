@@ -22,7 +22,8 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "doctor", Short: "Test Codex, the sign-in, the sandbox and the hooks", Args: cobra.NoArgs,
 		Long: `Test everything that a review needs, then make one tiny real delegation with
-the call that reviews make. It costs a few thousand tokens.`,
+the call that reviews make, for each model that the policy uses. Each costs a
+few thousand tokens.`,
 		Example: `  council-action doctor
   council-action doctor --base-url http://localhost:11434/v1 --model gpt-oss:20b`,
 	}
@@ -52,6 +53,24 @@ func settingsHere(ctx context.Context, given policy.Values) (policy.Settings, er
 	return subject.Settings, nil
 }
 
+// diagnose tests each model and effort that a review would use. Only the delegation's line differs among them.
+func diagnose(ctx context.Context, runner *delegate.Runner, s policy.Settings) (checks []delegate.Check) {
+	tried := map[[2]string]bool{}
+	for _, role := range s.Roles() {
+		model, effort := s.ModelFor(role)
+		if tried[[2]string{model, effort}] {
+			continue
+		}
+		tried[[2]string{model, effort}] = true
+		for _, c := range runner.Diagnose(ctx, model, effort) {
+			if !slices.Contains(checks, c) {
+				checks = append(checks, c)
+			}
+		}
+	}
+	return checks
+}
+
 func (a *app) doctor(ctx context.Context, s policy.Settings) (exitCode, error) {
 	dir, err := os.MkdirTemp("", "council-doctor-")
 	if err != nil {
@@ -66,7 +85,7 @@ func (a *app) doctor(ctx context.Context, s policy.Settings) (exitCode, error) {
 	}
 	defer runner.Close()
 
-	checks := runner.Diagnose(ctx, s.Model, s.Effort)
+	checks := diagnose(ctx, runner, s)
 	for _, c := range checks {
 		mark := "ok"
 		if c.Failed {

@@ -5,6 +5,17 @@ exclude:
   - vendor
   - "**/*.snap"
 
+model: house-model
+models:
+  second-opinion: {effort: high}
+prices: # dollars for a million tokens
+  house-model: {input: 2, cached: 0.5, output: 10}
+max-cost: 5
+
+waive-by: [maintain, "@acme/security"]
+self-waive: false
+skip-authors: ["dependabot[bot]"]
+
 instructions:
   - paths: [src/billing]
     text: Amounts are whole cents. Any use of a float is a defect.

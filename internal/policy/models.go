@@ -35,8 +35,8 @@ func (s Settings) ModelFor(role string) (model, effort string) {
 	return cmp.Or(s.models[role].model, s.Model), cmp.Or(s.models[role].effort, s.Effort)
 }
 
-// roles lists all that may call a model. A recheck is made like a second opinion, so that role is there even when they are off.
-func (s Settings) roles() []string { return append(slices.Clone(s.Personas), SecondOpinion) }
+// Roles lists all that may call a model. A recheck is made like a second opinion, so that role is there even when they are off.
+func (s Settings) Roles() []string { return append(slices.Clone(s.Personas), SecondOpinion) }
 
 // checkPrices refuses a max-cost that could not be kept.
 func (s Settings) checkPrices() error {
@@ -46,7 +46,7 @@ func (s Settings) checkPrices() error {
 	if len(s.Prices) == 0 {
 		return fmt.Errorf("max-cost: %v needs `prices` in the policy, as in `prices: {MODEL: {input: 2, cached: 0.5, output: 10}}`", s.MaxCost)
 	}
-	for _, role := range s.roles() {
+	for _, role := range s.Roles() {
 		model, _ := s.ModelFor(role)
 		if _, priced := s.Prices[model]; model != "" && !priced {
 			return fmt.Errorf("max-cost: the model %q has no price: the policy's `prices` has only %s", model, strings.Join(slices.Sorted(maps.Keys(s.Prices)), ", "))
