@@ -74,6 +74,26 @@ func TestOnlyAChangeThatMendsThePolicyGetsTheDefaults(t *testing.T) {
 	ends(t, w, w.Action(alone), passed)
 }
 
+// The stand-in serves one repository, so here a branch of it holds the organisation's policy.
+func TestAParentIsFetchedWithThePolicyTokenAndItsLocksHold(t *testing.T) {
+	t.Parallel()
+	w := buggy(t, rig.Files{policyFile: "extends: " + standin.Repository + "/org.yml@policies\nfail-on: never\n", "src/REVIEW.md": "Tokens are signed.\n"}, nil)
+	w.Origin.Git("checkout", "--quiet", "-b", "policies")
+	w.Origin.Commit(rig.Files{"org.yml": "locked: [fail-on]\npersonas: sre\n", "council/agents/sre.md": "Who is paged?\n"})
+	w.Origin.Git("checkout", "--quiet", "topic")
+	ends(t, w, w.Action(rig.Job{}), blocked)
+	holds(t, w.GitHub.Comments[0].Body, "`fail-on` is locked by `acme/shop/org.yml@policies`")
+	holds(t, told(w), "Who is paged?", "Tokens are signed.")
+
+	log := ends(t, w, w.Action(inputs("policy-token", token("may not read"))), "failure 2").Log
+	holds(t, log, policyFile+":1: extends: acme/shop/org.yml@policies cannot be fetched")
+	lacks(t, log, token("may not read"))
+
+	w.Push(rig.Files{policyFile: "\nextends: " + standin.Repository + "/org.yml@gone\n"})
+	ends(t, w, w.Action(inputs("exclude", "**")), blocked)
+	holds(t, strings.Join(places(w), " "), policyFile+":2")
+}
+
 func TestPolicyWaiversExpire(t *testing.T) {
 	t.Parallel()
 	w := buggy(t, nil, nil)

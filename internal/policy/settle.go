@@ -61,7 +61,7 @@ func (r Request) policy(inputs Settings) (l loaded[settled], err error) {
 		l.value, l.notices, err = s.mend(own, proposed, edited)
 		return l, err
 	}
-	l.value, l.notices = settled{own.policy, r.Given, own.naming.parent()}, append(own.notices, own.policy.attempts(r.Given)...)
+	l.value, l.notices = settled{own.policy, r.Given, own.naming.parent()}, slices.Concat(own.notices, own.policy.attempts(r.Given))
 	if r.OnDisk == "" {
 		if l.invalid != nil {
 			proposed.policy = nil

@@ -312,5 +312,5 @@ func TestAPolicyOfTheFirstReleaseMeansWhatItMeant(t *testing.T) {
 	})
 	same(t, "instructions", f.Policy.Instructions, []Instruction{{f.Settings.Exclude, "Only generated."}, {Globs{"**"}, "Amounts are cents."}})
 	w := f.Policy.Waivers[0]
-	same(t, "waiver", fmt.Sprint(w.Waiver.ID, " ", w.By, " ", w.Expires.Year()), "3fa94c07e1d2 .github/council.yml:20 2027")
+	same(t, "waiver", fmt.Sprint(w.ID, " ", w.By, " ", w.Expires.Year()), "3fa94c07e1d2 .github/council.yml:20 2027")
 }
