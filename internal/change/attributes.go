@@ -6,25 +6,39 @@ import (
 	"strings"
 )
 
-// Generated returns those of paths that rev's .gitattributes mark linguist-generated.
-func (r *Repo) Generated(ctx context.Context, rev string, paths []string) (map[string]bool, error) {
-	generated := map[string]bool{}
+// Attributes is what .gitattributes says of a file.
+type Attributes struct {
+	Generated bool
+	// Filter is what the file's filter stores in its place.
+	Filter Opaque
+}
+
+// Attributes returns what rev's .gitattributes files say of paths.
+func (r *Repo) Attributes(ctx context.Context, rev string, paths []string) (map[string]Attributes, error) {
+	all := map[string]Attributes{}
 	if rev == "" || len(paths) == 0 {
-		return generated, nil
+		return all, nil
 	}
 	if err := r.indexAttributes(ctx, "attributes", rev, paths); err != nil {
 		return nil, err
 	}
 	// In a sparse checkout, git would ignore the attributes of folders that are not checked out.
 	cmd := r.indexed(ctx, "attributes", "-c", "core.sparseCheckout=false", "-c", "core.attributesFile="+os.DevNull,
-		"check-attr", "--cached", "-z", "--stdin", "linguist-generated")
+		"check-attr", "--cached", "-z", "--stdin", "linguist-generated", "filter")
 	cmd.Env = append(cmd.Env, "GIT_ATTR_NOSYSTEM=1")
 	cmd.Stdin = strings.NewReader(strings.Join(paths, "\x00") + "\x00")
 	out, err := output(cmd)
 	for f := fields(out); len(f) >= 3; f = f[3:] { // path, attribute, value
-		if f[2] == "set" || f[2] == "true" {
-			generated[f[0]] = true
+		a := all[f[0]]
+		switch name, value := f[1], f[2]; {
+		case name != "filter":
+			a.Generated = value == "set" || value == "true"
+		case value == "lfs":
+			a.Filter = LFSPointer
+		case value == "git-crypt" || strings.HasPrefix(value, "git-crypt-"): // the rest names a key
+			a.Filter = Ciphertext
 		}
+		all[f[0]] = a
 	}
-	return generated, err
+	return all, err
 }

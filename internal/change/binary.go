@@ -10,10 +10,9 @@ import (
 
 // binary reports whether content is data. One NUL byte is enough for git, but
 // then one NUL byte would hide a source file, so a tenth of it must be no text either.
-func binary(content string) bool {
-	if !strings.Contains(content, "\x00") {
-		return false
-	}
+func binary(content string) bool { return strings.Contains(content, "\x00") && noText(content) }
+
+func noText(content string) bool {
 	all, odd := 0, 0
 	for _, r := range content {
 		all++
@@ -26,9 +25,9 @@ func binary(content string) bool {
 
 // disguised reports whether a file that now holds binary data is source by its
 // name, its first line, or what it held before.
-func disguised(name, before, now string) bool {
-	wasText := before != "" && !strings.HasPrefix(before, "version https://git-lfs")
-	return sourceName(name) || script(now) || wasText
+func disguised(name string, before, now content) bool {
+	wasText := before.text != "" && !before.binary && standIn(before.text) == 0
+	return sourceName(name) || script(now.text) || wasText && !Media(name)
 }
 
 func script(content string) bool { return strings.HasPrefix(content, "#!") }
@@ -45,7 +44,7 @@ var (
 
 func sourceName(name string) bool {
 	parts := strings.Split(strings.TrimPrefix(strings.ToLower(path.Base(name)), "."), ".")
-	return slices.Contains(sourceStems, parts[0]) || slices.Contains(sourceEndings, parts[len(parts)-1])
+	return slices.Contains(sourceStems, parts[0]) && !Media(name) || slices.Contains(sourceEndings, parts[len(parts)-1])
 }
 
 // showNULs makes NUL bytes visible. Search tools skip a file that holds one.

@@ -107,10 +107,10 @@ func (b *blobReader) close() {
 }
 
 // shown is the text of a blob. For a binary or oversized one, that is a line which says so.
-func shown(data []byte, size int) string {
+func shown(path string, data []byte, size int) string {
 	if size <= maxFileBytes {
 		if content := text.Decode(data); !binary(content) {
-			return showNULs(content)
+			return showNULs(withoutImages(path, content))
 		}
 	}
 	return fmt.Sprintf("[%d bytes, binary or too large to show]\n", size)
@@ -196,7 +196,7 @@ func work(ctx context.Context, batches <-chan []blob, do func(path, text string)
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if err := do(b.path, shown(b.data, b.size)); err != nil {
+			if err := do(b.path, shown(b.path, b.data, b.size)); err != nil {
 				return err
 			}
 		}

@@ -41,6 +41,12 @@ type File struct {
 	Binary bool
 	// Unreadable says why a file that is not Binary has no Hunks.
 	Unreadable string
+	// Opaque, if set, is another reason. It is about the head's side, or the base's for a deleted file.
+	Opaque Opaque
+	// ImagesLeftOut says that the lines are those of a notebook without its image data.
+	ImagesLeftOut bool
+	// OldGenerated and NewGenerated say that a side opens with a generator's standard header.
+	OldGenerated, NewGenerated bool
 }
 
 // Moved reports whether the file was renamed.
@@ -51,6 +57,27 @@ func (f *File) SameContent() bool { return f.Old.Blob == f.New.Blob && !f.whole 
 
 // TreatAsNew has Load count every line of the head as added. Removed lines still show.
 func (f *File) TreatAsNew() { f.whole = true }
+
+// Whole reports whether TreatAsNew was called.
+func (f *File) Whole() bool { return f.whole }
+
+func (f *File) hasText() bool { return !f.Binary && f.Unreadable == "" && f.Opaque == 0 }
+
+// Marked returns, in order, the numbers of the lines that the change adds to the head or removes from the base.
+func (f *File) Marked(op Op) (numbers []int) {
+	for _, hunk := range f.Hunks {
+		for _, l := range hunk {
+			switch {
+			case l.Op != op:
+			case op == Removed:
+				numbers = append(numbers, int(l.Old))
+			default:
+				numbers = append(numbers, int(l.New))
+			}
+		}
+	}
+	return numbers
+}
 
 // Diff lists the files that differ between two commits or trees. With no base, all are new.
 func (r *Repo) Diff(ctx context.Context, base, head string) (files []*File, err error) {
@@ -110,7 +137,7 @@ func (r *Repo) Load(ctx context.Context, files []*File) error {
 				maxChangeBytes>>20)
 		}
 		switch {
-		case f.Binary || f.Unreadable != "":
+		case !f.hasText():
 		case f.Old.Exists() && f.New.Exists():
 			edited = append(edited, f)
 		default:
@@ -149,6 +176,16 @@ func (r *Repo) content(v Version) (content, error) {
 	return c, err
 }
 
+// TextAt returns the text that a file had in a commit.
+func (r *Repo) TextAt(ctx context.Context, commit, path string) (string, error) {
+	blob, err := r.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", commit+":"+path)
+	if err != nil {
+		return "", err
+	}
+	c, err := r.content(Version{Path: path, Blob: blob})
+	return c.text, err
+}
+
 func (r *Repo) load(f *File) (size int, err error) {
 	old, err := r.content(f.Old)
 	if err != nil {
@@ -158,24 +195,38 @@ func (r *Repo) load(f *File) (size int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	switch {
-	case !f.New.Exists():
-		f.Binary, f.Unreadable = old.binary, old.unreadable
-	case !now.binary:
-		f.Unreadable = now.unreadable
-	case old.binary && !sourceName(f.Path) && !script(now.text), !old.binary && !disguised(f.Path, old.text, now.text):
-		f.Binary = true
-	case now.size > maxDisguisedBytes:
-		f.Unreadable = "it is a source file by its name or history, but holds binary data"
-	default:
-		f.Unreadable = now.unreadable
-	}
-	if f.Binary || f.Unreadable != "" {
+	f.OldGenerated, f.NewGenerated = generatedHeader(old.text), generatedHeader(now.text)
+	if f.Binary, f.Opaque, f.Unreadable = classify(f, old, now); !f.hasText() {
 		return 0, nil
 	}
 	if old.binary || old.unreadable != "" {
 		f.Old, old = Version{}, content{}
 	}
-	f.Old.Lines, f.New.Lines = text.Lines(showNULs(old.text)), text.Lines(showNULs(now.text))
+	before, after := withoutImages(f.Old.Path, old.text), withoutImages(f.Path, now.text)
+	f.ImagesLeftOut = len(before) < len(old.text) || len(after) < len(now.text)
+	f.Old.Lines, f.New.Lines = text.Lines(showNULs(before)), text.Lines(showNULs(after))
 	return old.size + now.size, nil
+}
+
+// classify says why a file has no text to review, if it has none.
+func classify(f *File, old, now content) (binary bool, opaque Opaque, unreadable string) {
+	if !f.New.Exists() {
+		opaque = standIn(old.text)
+		return old.binary && opaque == 0, opaque, old.unreadable
+	}
+	if opaque = standIn(now.text); !now.binary {
+		return false, opaque, now.unreadable
+	}
+	source := disguised(f.Path, old, now)
+	if opaque == 0 && (source && mostlyNUL(now.text) || spacedByNULs(now.text) && !Media(f.Path)) {
+		opaque = MostlyNUL
+	}
+	switch {
+	case !source:
+		return opaque == 0, opaque, ""
+	case now.size > maxDisguisedBytes:
+		return false, opaque, "it is a source file by its name or history, but holds binary data"
+	default:
+		return false, opaque, now.unreadable
+	}
 }

@@ -165,9 +165,11 @@ func TestEveryCheckoutReadsTheSameAndFetchesOnlyWhatItLacks(t *testing.T) {
 				rig.Must(t, err)
 				same(t, path, got, want)
 			}
-			generated, err := repo.Generated(ctx, s.base, []string{"src/a.ts", "src/b.ts", "deep/down/c.gen"})
+			generated, err := repo.Attributes(ctx, s.base, []string{"src/a.ts", "src/b.ts", "deep/down/c.gen"})
 			rig.Must(t, err)
-			same(t, "generated", generated, map[string]bool{"src/b.ts": true, "deep/down/c.gen": true})
+			same(t, "generated", generated, map[string]change.Attributes{
+				"src/a.ts": {}, "src/b.ts": {Generated: true}, "deep/down/c.gen": {Generated: true},
+			})
 			rig.Must(t, repo.Load(ctx, ch.Files))
 			same(t, "diff", marks(ch.Files[0]), []string{" one", "+second try"})
 

@@ -69,7 +69,7 @@ func (t *Tree) Read(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return shown(data, size), nil
+	return shown(path, data, size), nil
 }
 
 // pathsPerCommand keeps a command line within the system's limit.

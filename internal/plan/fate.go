@@ -17,6 +17,8 @@ const (
 	skipExcluded  = "excluded"
 	skipGenerated = "generated"
 	skipBinary    = "binary"
+	skipLFS       = "lfs"
+	skipEncrypted = "encrypted"
 	skipSubmodule = "submodule"
 	skipNoChange  = "no_content_change"
 	skipNoPersona = "no_persona"
@@ -43,22 +45,23 @@ type Fate struct {
 type rules struct {
 	policy.InForce
 	personas []*policy.Persona
-	// generated holds the paths that the base marks linguist-generated.
-	generated map[string]bool
+	// attributes are the base's. A scan has none, and takes each file for its own base.
+	attributes map[string]change.Attributes
+	scan       bool
 }
 
 func newRules(ctx context.Context, c *change.Change, files []*change.File, in policy.InForce) (r rules, err error) {
-	r.InForce = in
+	r.InForce, r.scan = in, c.Commits.Base == ""
 	for _, name := range in.Settings.Personas {
 		persona, _ := in.Policy.Persona(name) // the settings hold only known names
 		r.personas = append(r.personas, persona)
 	}
-	r.generated, err = c.Repo.Generated(ctx, cmp.Or(c.Commits.Base, c.Commits.Tree), change.Paths(files))
+	r.attributes, err = c.Repo.Attributes(ctx, cmp.Or(c.Commits.Base, c.Commits.Tree), change.Paths(files))
 	return r, err
 }
 
 func (r rules) isGenerated(file string) bool {
-	return r.generated[file] || slices.Contains(lockFiles, path.Base(file)) ||
+	return r.attributes[file].Generated || slices.Contains(lockFiles, path.Base(file)) ||
 		slices.ContainsFunc(minifiedEndings, func(ending string) bool { return strings.HasSuffix(file, ending) })
 }
 
@@ -75,6 +78,19 @@ func (r rules) comesIntoView(f *change.File) bool {
 	return slices.ContainsFunc(r.personas, func(persona *policy.Persona) bool { return sees(persona, f.Path) && !sees(persona, f.Old.Path) })
 }
 
+// generatedByHeader goes by the base, so that a change cannot add the header, or bring it along to where no persona has seen the file.
+func (r rules) generatedByHeader(f *change.File) bool {
+	if r.scan {
+		return f.NewGenerated
+	}
+	return f.OldGenerated && (f.NewGenerated || !f.New.Exists()) && !f.Whole() && !r.Policy.Owns(f.Path)
+}
+
+// filtered reports whether the base's attributes explain what stands in a file's place.
+func (r rules) filtered(f *change.File) bool {
+	return everyPath(f, func(file string) bool { return r.attributes[file].Filter == f.Opaque })
+}
+
 func (r rules) skipRule(f *change.File) string {
 	switch {
 	case everyPath(f, r.Settings.Excludes):
@@ -83,11 +99,15 @@ func (r rules) skipRule(f *change.File) string {
 		return skipSubmodule
 	case f.SameContent():
 		return skipNoChange
-	case everyPath(f, r.isGenerated):
+	case everyPath(f, r.isGenerated), r.generatedByHeader(f):
 		return skipGenerated
+	case f.Opaque == change.LFSPointer && r.filtered(f):
+		return skipLFS
+	case f.Opaque == change.Ciphertext && r.filtered(f):
+		return skipEncrypted
 	case f.Binary:
 		return skipBinary
-	case len(f.Hunks) == 0 && f.Unreadable == "":
+	case len(f.Hunks) == 0 && f.Unreadable == "" && f.Opaque == 0:
 		return skipNoChange
 	default:
 		return ""
@@ -110,14 +130,31 @@ func (r rules) fate(f *change.File) Fate {
 	}
 	parts, unsent := Split(f, BatchBytes)
 	fate := Fate{File: f, Listed: scorecard.File{Path: f.Path, Status: scorecard.FileReviewed}, Personas: takers, Parts: parts}
-	if unsent != "" {
-		fate.Listed.Status, fate.Listed.Reason = scorecard.FileGap, string(scorecard.TooLarge)
+	if class, cause := gapOf(f, unsent); class != "" {
+		fate.Listed.Status, fate.Listed.Reason = scorecard.FileGap, string(class)
 		for _, persona := range takers {
-			fate.Gaps = append(fate.Gaps, scorecard.Gap{
-				Class: scorecard.TooLarge, Persona: persona.Name, Files: []string{f.Path},
-				Message: scorecard.TooLarge.Message("A file could not be sent whole: " + unsent + "."),
-			})
+			fate.Gaps = append(fate.Gaps, scorecard.Gap{Class: class, Persona: persona.Name, Files: []string{f.Path}, Message: class.Message(cause)})
 		}
 	}
 	return fate
+}
+
+var opaqueCauses = map[change.Opaque]string{
+	change.LFSPointer: "A file is a Git LFS pointer, and the base's `.gitattributes` does not give it `filter=lfs`. " +
+		"Commit its content, or merge that attribute first.",
+	change.Ciphertext: "A file is git-crypt's ciphertext, and the base's `.gitattributes` does not give it `filter=git-crypt`. " +
+		"Merge that attribute first.",
+	change.MostlyNUL: "A file is mostly NUL bytes, as UTF-16 with no byte order mark is. Save it as UTF-8.",
+}
+
+// gapOf says why some or all of a file is not reviewed. The class is empty if all of it is.
+func gapOf(f *change.File, unsent string) (class scorecard.Class, cause string) {
+	switch {
+	case unsent != "":
+		return scorecard.TooLarge, cmp.Or(opaqueCauses[f.Opaque], "A file could not be sent whole: "+unsent+".")
+	case f.Opaque != 0:
+		return scorecard.NotReviewed, opaqueCauses[f.Opaque]
+	default:
+		return "", ""
+	}
 }

@@ -95,6 +95,9 @@ func (p *Part) notes() (notes []string) {
 	if p.file.New.Link() {
 		notes = append(notes, "a symbolic link, shown as its target")
 	}
+	if p.file.ImagesLeftOut {
+		notes = append(notes, "a notebook, with its image data left out here and in your copy")
+	}
 	if p.count > 1 {
 		notes = append(notes, fmt.Sprintf("part %d of %d", p.index, p.count))
 	}
