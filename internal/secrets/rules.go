@@ -22,32 +22,51 @@ const ConfigFile = ".gitleaks.toml"
 const maxExtends = 2
 
 // Rules is a set of gitleaks rules.
-type Rules struct{ detector func() *detect.Detector }
+type Rules struct {
+	// Missing is the file that the configuration extends, if it is not there. The default rules stand in for it.
+	Missing string
+
+	detector func() *detect.Detector
+	ignored  map[string][]Ignored
+}
 
 // Default returns the rules that gitleaks ships. They are compiled on first use.
-func Default() *Rules { return defaultRules }
+func Default() *Rules { return &Rules{detector: defaultDetector} }
 
-var defaultRules = &Rules{sync.OnceValue(func() *detect.Detector {
-	d, err := compile(config.DefaultConfig, nil)
+var defaultDetector = sync.OnceValue(func() *detect.Detector {
+	d, err := compile(defaultConfig, nil)
 	if err != nil {
 		panic(err) // the text is a constant
 	}
 	return d
-})}
+})
 
-// Load returns the rules of ConfigFile, or the default ones if read does not find it.
+// Load returns the rules of ConfigFile, or the default ones if read does not find it, with the entries of IgnoreFile.
 func Load(read func(path string) (string, error)) (*Rules, error) {
-	text, err := read(ConfigFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return Default(), nil
+	r := Default()
+	text, err := read(IgnoreFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	r.ignored = parseIgnored(text)
+	if text, err = read(ConfigFile); errors.Is(err, fs.ErrNotExist) {
+		return r, nil
 	} else if err != nil {
 		return nil, err
 	}
-	d, err := compile(text, read)
+	d, err := compile(text, func(path string) (string, error) {
+		text, err := read(path)
+		if errors.Is(err, fs.ErrNotExist) { // another job may copy it in
+			r.Missing = path
+			return defaultConfig, nil
+		}
+		return text, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	return &Rules{func() *detect.Detector { return d }}, nil
+	r.detector = func() *detect.Detector { return d }
+	return r, nil
 }
 
 func compile(text string, read func(string) (string, error)) (d *detect.Detector, err error) {
@@ -82,11 +101,11 @@ func resolve(text string, read func(string) (string, error), depth int) (*config
 	if err := v.Unmarshal(own); err != nil {
 		return nil, err
 	}
-	if listAllowlists(own); text == config.DefaultConfig {
-		narrowPaths(own)
+	if listAllowlists(own); text == defaultConfig {
+		mendDefaults(own)
 	}
 
-	parent := config.DefaultConfig
+	parent := defaultConfig
 	switch {
 	case own.Extend.Path != "":
 		if depth == maxExtends {
@@ -119,15 +138,6 @@ func listAllowlists(c *config.ViperConfig) {
 			r.Allowlists, r.AllowList = append(r.Allowlists, r.AllowList), nil
 		}
 	}
-}
-
-// narrowPaths keeps gitleaks' own list of noisy paths for the generic rule only. It has names
-// such as bootstrap*.js and node_modules, under which a change could add a real token unseen.
-func narrowPaths(c *config.ViperConfig) {
-	forGeneric := *c.Allowlists[0]
-	forGeneric.TargetRules = []string{genericRule}
-	c.Allowlists[0].Paths = []string{`^\.gitleaks\.toml$`, `(?i)\.svg$`} // examples, and embedded images
-	c.Allowlists = append(c.Allowlists, &forGeneric)
 }
 
 func extend(base, own *config.ViperConfig) {

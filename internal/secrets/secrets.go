@@ -1,118 +1,170 @@
-// Package secrets finds credentials with gitleaks, and masks them.
+// Package secrets finds credentials with gitleaks, tells them from their look-alikes, and masks them.
 package secrets
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/zricethezav/gitleaks/v8/detect"
+	"github.com/zricethezav/gitleaks/v8/report"
 )
 
-// Masked stands in for a credential.
-const Masked = "[REDACTED]"
-
-// shortest is the length below which a value is too common to mask wherever it
-// occurs, such as the placeholder key of a local model.
-const shortest = 8
-
-const genericRule = "generic-api-key"
+// maxDepth is how many times a text is decoded, as for a key in escaped JSON in base64.
+const maxDepth = 3
 
 // Leak is a credential in a text.
 type Leak struct {
-	Rule   string
-	Secret string
-	// StartLine and EndLine count from 1.
+	Rule string
+	Kind Kind
+	// Value is the same however the credential is encoded, escaped or indented.
+	Value string
+	// StartLine and EndLine count from 1, and hold all that the rule matched.
 	StartLine, EndLine int
+	// Outer is the weaker match of the same characters that this one replaces, if there is one.
+	Outer *Leak
+
+	// spellings are the strings to mask.
+	spellings []string
+	// match and secret are places in the text, and parts are the stretches of secret that must not be seen.
+	match, secret span
+	parts         []span
+	// decoder counts from 1, and is 0 for a leak that is plain in the text.
+	decoder int
 }
 
-// Generic reports whether only the catch-all rule matched, which guesses from names and entropy.
-func (l Leak) Generic() bool { return l.Rule == genericRule }
+// span is the bytes of a text from start up to end.
+type span struct{ start, end int }
 
-// Find returns the credentials in text, in order. Rules and allowlists that
-// name paths are matched against path, which may be empty.
+func (s span) of(text string) string { return text[s.start:s.end] }
+
+func (s span) overlaps(o span) bool { return s.start < o.end && o.start < s.end }
+
+// Find returns the credentials in text, plain or encoded, in order. Rules and
+// allowlists that name paths are matched against path, which may be empty.
 func (r *Rules) Find(path, text string) []Leak {
-	var leaks []Leak
-	//nolint:staticcheck // gitleaks v8 takes no other type
-	for _, f := range r.detector().Detect(detect.Fragment{Raw: text, FilePath: path, StartLine: 1}) {
-		if f.Secret == "" || armoured(f.Secret) && !keyMaterial.MatchString(f.Secret) {
-			continue // a rule about the file's name alone, or code that only names a key's first and last lines
-		}
-		if len(f.Secret) < shortest {
-			f.Secret = f.Match // with what surrounds it, it is rare enough to mask
-		}
-		leaks = append(leaks, Leak{f.RuleID, f.Secret, f.StartLine, f.StartLine + strings.Count(f.Match, "\n")})
+	leaks := r.search(path, text, 0)
+	if len(leaks) == 0 {
+		return nil
 	}
-	slices.SortFunc(leaks, func(a, b Leak) int {
-		return cmp.Or(a.StartLine-b.StartLine, cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Secret, b.Secret))
-	})
+	starts := lineStarts(text)
+	number := func(l *Leak) {
+		l.StartLine, _ = slices.BinarySearch(starts, l.match.start+1)
+		l.EndLine, _ = slices.BinarySearch(starts, l.match.end)
+	}
+	for i := range leaks {
+		if number(&leaks[i]); leaks[i].Outer != nil {
+			number(leaks[i].Outer)
+		}
+	}
 	return leaks
 }
 
-// Mask hides the credentials that the rules find in text.
-func (r *Rules) Mask(text string) string { return hide(r.Find("", text), text) }
-
-// MaskFile is Mask for a file's content, with the rules that apply only to some paths.
-func (r *Rules) MaskFile(path, text string) string { return r.Mask(hide(r.Find(path, text), text)) }
-
-func hide(leaks []Leak, text string) string {
-	values := make([]string, len(leaks))
-	for i, l := range leaks {
-		values[i] = l.Secret
-	}
-	return NewMasker(values...).Mask(text)
-}
-
-// Real drops those of our own keys that are too short to be real. The dummy key
-// of a local model can be an ordinary word, which must not be masked in code.
-func Real(keys ...string) []string {
-	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return len(key) < 2*shortest })
-}
-
-// keyMaterial is lines of base64, with the shorter one that ends them.
-var keyMaterial = regexp.MustCompile(`(?m)[A-Za-z0-9+/=]{32,}(\s+[A-Za-z0-9+/=]+\r?$)*`)
-
-func armoured(secret string) bool { return strings.HasPrefix(secret, "-----") }
-
-// pieces splits a value by line, so that no excerpt shows a part of it. Of a private key it
-// takes only the base64: gitleaks needs the first and last lines to find other keys, and what lies between may be code.
-func pieces(value string) []string {
-	if armoured(value) {
-		value = strings.Join(keyMaterial.FindAllString(value, -1), "\n")
-	}
-	return strings.Split(value, "\n")
-}
-
-// Masker hides known values. It keeps every line break, so line numbers hold.
-type Masker struct{ replacer *strings.Replacer }
-
-// NewMasker returns a Masker for values.
-func NewMasker(values ...string) Masker {
-	var parts []string
-	for _, value := range values {
-		for _, line := range pieces(value) {
-			if line = strings.TrimSpace(line); len(line) >= shortest {
-				parts = append(parts, line)
+// search returns the leaks in text and in its decodings, placed in text.
+func (r *Rules) search(path, text string, depth int) []Leak {
+	leaks := r.detect(path, text)
+	for n, decode := range []func(string) []edit{unescape, decodeRuns} {
+		if depth == maxDepth {
+			break
+		}
+		v := newView(text, decode(text))
+		if v.text == "" {
+			continue
+		}
+		for _, l := range r.search(path, v.text, depth+1) {
+			if strings.Contains(l.match.of(v.text), omission) {
+				continue // its two ends are not neighbours in the text
 			}
+			l.match, l.secret, l.Outer, l.decoder = v.origin(l.match), v.origin(l.secret), nil, n+1
+			for i, part := range l.parts {
+				l.parts[i] = v.origin(part)
+			}
+			l.parts = slices.Compact(l.parts)
+			leaks = append(leaks, l.spelledIn(text))
 		}
 	}
-	if len(parts) == 0 {
-		return Masker{}
-	}
-	// Longest first, so that a value which starts with another is hidden whole.
-	slices.SortFunc(parts, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	var pairs []string
-	for _, part := range slices.Compact(parts) {
-		pairs = append(pairs, part, Masked)
-	}
-	return Masker{strings.NewReplacer(pairs...)}
+	return merge(leaks)
 }
 
-// Mask hides the known values in text.
-func (m Masker) Mask(text string) string {
-	if m.replacer == nil {
-		return text
+func (r *Rules) detect(path, text string) (leaks []Leak) {
+	//nolint:staticcheck // gitleaks v8 takes no other type
+	found := r.detector().Detect(detect.Fragment{Raw: text, FilePath: path})
+	if len(found) == 0 {
+		return nil
 	}
-	return m.replacer.Replace(text)
+	starts := lineStarts(text)
+	for _, f := range found {
+		if f.Secret == "" {
+			continue // a rule about the file's name alone
+		}
+		if l, ok := judge(place(f, text, starts), path, text); ok {
+			leaks = append(leaks, l.spelledIn(text))
+		}
+	}
+	return leaks
+}
+
+// place finds a finding's bytes. Its column is off by one on every line but the first.
+func place(f report.Finding, text string, starts []int) Leak {
+	from := min(max(starts[min(f.StartLine, len(starts)-1)]+f.StartColumn-2, 0), len(text))
+	at := strings.Index(text[from:], f.Match)
+	if at < 0 {
+		from, at = 0, strings.Index(text, f.Match)
+	}
+	match := span{from + at, from + at + len(f.Match)}
+	start := match.start + strings.LastIndex(f.Match, f.Secret)
+	return Leak{Rule: f.RuleID, Value: f.Secret, match: match, secret: span{start, start + len(f.Secret)}}
+}
+
+func (l Leak) spelledIn(text string) Leak {
+	for _, part := range l.parts {
+		l.spellings = append(l.spellings, part.of(text))
+	}
+	return l
+}
+
+// merge leaves one leak for each credential, the surest. It still masks all that the others would.
+func merge(leaks []Leak) (merged []Leak) {
+	slices.SortStableFunc(leaks, func(a, b Leak) int { return a.secret.start - b.secret.start })
+	for len(leaks) > 0 {
+		n, end := 1, leaks[0].secret.end
+		for ; n < len(leaks) && leaks[n].secret.start < end; n++ {
+			end = max(end, leaks[n].secret.end)
+		}
+		merged, leaks = append(merged, surest(leaks[:n])...), leaks[n:]
+	}
+	return merged
+}
+
+// surest is merge for leaks that overlap.
+func surest(leaks []Leak) (kept []Leak) {
+	slices.SortStableFunc(leaks, func(a, b Leak) int {
+		return cmp.Or(int(a.Kind-b.Kind), cmp.Compare(a.Rule, b.Rule), a.decoder-b.decoder)
+	})
+	for _, l := range leaks {
+		i := slices.IndexFunc(kept, func(k Leak) bool {
+			// One stretch of base64 can hold several credentials, of which only some are new.
+			same := strings.Contains(l.Value, k.Value) || strings.Contains(k.Value, l.Value) || k.Rule == l.Rule && k.decoder != l.decoder
+			return k.secret.overlaps(l.secret) && (same && (k.Rule == l.Rule || l.Kind != Issued) || k.Kind < l.Kind && l.match != k.match)
+		})
+		if i < 0 {
+			kept = append(kept, l)
+			continue
+		}
+		k := &kept[i]
+		if k.spellings, k.parts = append(k.spellings, l.spellings...), append(k.parts, l.parts...); l.Rule != k.Rule && k.Outer == nil {
+			k.Outer = &l
+		}
+	}
+	return kept
+}
+
+// lineStarts returns the offset of each line.
+func lineStarts(text string) []int {
+	starts, at := []int{0}, 0
+	for line := range strings.Lines(text) {
+		at += len(line)
+		starts = append(starts, at)
+	}
+	return starts
 }

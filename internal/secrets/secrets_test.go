@@ -19,7 +19,7 @@ func TestARepositorysRules(t *testing.T) {
 		"[extend]\npath = './more.toml'\n": "github-pat:1 own:2",
 		extends + "disabledRules = ['github-pat']\n" + own:                               "own:2",
 		extends + "[[rules]]\nid = 'github-pat'\n[rules.allowlist]\npaths = ['a.txt']\n": "",
-		"[extend]\npath = 'missing.toml'\n":                                              "error",
+		"[extend]\npath = 'missing.toml'\n" + own:                                        "github-pat:1 own:2",
 		"[extend]\npath = '.gitleaks.toml'\n":                                            "error",
 		"[[rules]]\nid = 'x'\nregex = '('\n":                                             "error",
 	} {
@@ -55,8 +55,8 @@ func TestOnlyTheBodyOfAPrivateKeyIsMasked(t *testing.T) {
 }
 
 func TestANameCannotHideAToken(t *testing.T) {
-	for _, path := range []string{"web/bootstrap-app.js", "node_modules/x/index.js", "gitleaks.toml.sh", "yarn.lock"} {
-		if leaks := Default().Find(path, token+"\nsecret = \""+token[8:]+"Zq\"\n"); len(leaks) != 1 || leaks[0].Generic() {
+	for _, path := range []string{"web/bootstrap-app.js", "node_modules/x/index.js", "gitleaks.toml.sh", "yarn.lock", "diagram.svg"} {
+		if leaks := Default().Find(path, token+"\nsecret = \""+token[8:]+"Zq\"\n"); len(leaks) != 1 || leaks[0].Kind != Issued {
 			t.Errorf("%s: %v", path, leaks)
 		}
 	}

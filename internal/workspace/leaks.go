@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -12,45 +13,120 @@ import (
 	"github.com/council-action/council-action/internal/secrets"
 )
 
-// leaks holds the credentials on each side of each changed file.
+// leaks holds the credentials of each changed file.
 type leaks map[*change.File]*sides
 
-type sides struct{ head, base []secrets.Leak }
+type sides struct {
+	head, base []secrets.Leak
+	// added are those of head that the change brings into the repository.
+	added []secrets.Leak
+}
 
 // search reads whole files, since a key can span lines, and a prompt also shows kept and removed ones.
-func search(ctx context.Context, rules *secrets.Rules, files []*change.File) (leaks, error) {
+func search(ctx context.Context, c Contents) (leaks, error) {
 	found := leaks{}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, f := range files {
+	for _, f := range c.Loaded {
 		in := &sides{}
 		found[f] = in
 		group.Go(func() error {
 			if err := ctx.Err(); err != nil || len(f.Hunks) == 0 {
 				return err
 			}
-			in.head = rules.Find(f.Path, strings.Join(f.New.Lines, "\n"))
-			if slices.ContainsFunc(f.Hunks, removes) {
-				in.base = rules.Find(f.Path, strings.Join(f.Old.Lines, "\n"))
+			in.head = c.Rules.Find(f.Path, strings.Join(f.New.Lines, "\n"))
+			in.added = onLines(in.head, f.Marked(change.Added))
+			if len(in.added) > 0 || len(f.Marked(change.Removed)) > 0 {
+				in.base = c.Rules.Find(f.Path, strings.Join(f.Old.Lines, "\n"))
 			}
 			return nil
 		})
 	}
-	return found, group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	removed := found.removed()
+	for f, in := range found {
+		if len(in.added) > 0 {
+			before, accepted := newEarlier(in.base, func() []string { return f.Old.Lines }), ignored(ctx, c, f.Path)
+			in.added = slices.DeleteFunc(in.added, func(l secrets.Leak) bool { return before.has(l) || removed.has(l) || accepted(l) })
+		}
+	}
+	return found, ctx.Err()
 }
 
-func removes(hunk change.Hunk) bool {
-	return slices.ContainsFunc(hunk, func(l change.Line) bool { return l.Op == change.Removed })
+// onLines returns the leaks that hold any of lines, which are in order.
+func onLines(all []secrets.Leak, lines []int) []secrets.Leak {
+	return slices.DeleteFunc(slices.Clone(all), func(l secrets.Leak) bool {
+		i, _ := slices.BinarySearch(lines, l.StartLine)
+		return i == len(lines) || lines[i] > l.EndLine
+	})
+}
+
+// earlier is some of the base's text, with the credentials in it.
+type earlier struct {
+	values map[string]bool
+	text   func() string
+}
+
+func newEarlier(found []secrets.Leak, lines func() []string) earlier {
+	e := earlier{map[string]bool{}, sync.OnceValue(func() string { return strings.Join(lines(), "\n") })}
+	for _, l := range found {
+		e.values[l.Value] = true
+	}
+	return e
+}
+
+// has also looks for a token by its letters, since a rule may have passed it over where it stood.
+func (e earlier) has(l secrets.Leak) bool {
+	return e.values[l.Value] || l.Kind == secrets.Issued && strings.Contains(e.text(), l.Value)
+}
+
+// removed is the lines that the change removes from any file.
+func (l leaks) removed() earlier {
+	var found []secrets.Leak
+	for f, in := range l {
+		if len(in.base) > 0 {
+			found = append(found, onLines(in.base, f.Marked(change.Removed))...)
+		}
+	}
+	return newEarlier(found, func() (lines []string) {
+		for f := range l {
+			for _, n := range f.Marked(change.Removed) {
+				lines = append(lines, f.Old.Lines[n-1])
+			}
+		}
+		return lines
+	})
+}
+
+// ignored returns a test for the leaks of one file that .gitleaksignore accepts. An entry that names a commit accepts
+// the value which that commit had there, and not the next one on the same line. A scan may lack the history, and goes by the line.
+func ignored(ctx context.Context, c Contents, path string) func(secrets.Leak) bool {
+	entries, values := c.Rules.Ignored(path), map[string]bool{}
+	history := map[string][]secrets.Leak{}
+	for _, e := range entries {
+		if _, read := history[e.Commit]; !read && e.Commit != "" {
+			text, _ := c.Change.Repo.TextAt(ctx, e.Commit, path) // a commit that is gone accepts nothing
+			history[e.Commit] = c.Rules.Find(path, text)
+		}
+		for _, l := range history[e.Commit] {
+			values[l.Value] = values[l.Value] || e.Names(l)
+		}
+	}
+	return func(l secrets.Leak) bool {
+		return values[l.Value] || slices.ContainsFunc(entries, func(e secrets.Ignored) bool {
+			return e.Names(l) && (e.Commit == "" || c.Change.Commits.Base == "" && history[e.Commit] == nil)
+		})
+	}
 }
 
 func (l leaks) values() (values []string) {
 	for _, in := range l {
-		for _, leak := range slices.Concat(in.head, in.base) {
-			values = append(values, leak.Secret)
-		}
+		values = append(values, secrets.Spellings(slices.Concat(in.head, in.base))...)
 	}
 	return values
 }
 
-// Leaks returns the credentials on the head's side of a loaded file.
-func (w *Workspace) Leaks(f *change.File) []secrets.Leak { return w.leaks[f].head }
+// Leaks returns the credentials that the change brings into the repository with a loaded file. The others are only masked.
+func (w *Workspace) Leaks(f *change.File) []secrets.Leak { return w.leaks[f].added }

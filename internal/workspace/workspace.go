@@ -36,7 +36,7 @@ type Contents struct {
 
 // New fails if ctx ends first: after half a search, finding no credential would mean nothing.
 func New(ctx context.Context, c Contents) (*Workspace, error) {
-	found, err := search(ctx, c.Rules, c.Loaded)
+	found, err := search(ctx, c)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,121 @@
+package checks
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/scorecard"
+)
+
+// The markers of a conflict, in their order.
+const (
+	ours     = "<<<<<<<"
+	ancestor = "|||||||"
+	divider  = "======="
+	theirs   = ">>>>>>>"
+)
+
+var (
+	// gitLabel is what git writes after a marker: a ref, a commit and its subject, or a side of a stash.
+	gitLabel = regexp.MustCompile(`^.{7} (?:[^\s<>|]*\w[^\s<>|]*|(?:parent of )?[0-9a-f]{7,}(?:\.\.\.)? .*|Updated upstream|Stashed changes|Stash base|merged common ancestors)\s*$`)
+	// editLabel marks the blocks in which coding tools ask a model for edits.
+	editLabel = regexp.MustCompile(`^(?:<{7} (?:SEARCH|ORIGINAL)|>{7} (?:REPLACE|UPDATED))\b`)
+	markdown  = regexp.MustCompile(`(?i)\.(?:md|mdx|mdc|markdown|qmd|rmd)$`)
+	fenceLine = regexp.MustCompile("^ {0,3}(?:(`{3,})([^`]*)|(~{3,})(.*))$")
+)
+
+// markerOf returns the marker that a line is, or "".
+func markerOf(line string) string {
+	for _, mark := range []string{ours, ancestor, theirs} {
+		if rest, ok := strings.CutPrefix(line, mark); ok && (rest == "" || rest[0] == ' ') && !editLabel.MatchString(line) {
+			return mark
+		}
+	}
+	if line == divider {
+		return divider
+	}
+	return ""
+}
+
+// conflicts finds the sets of markers, whole or half removed, that the change had a hand in.
+func conflicts(f *change.File) (places []scorecard.Location) {
+	sets := markerSets(f.New.Lines)
+	if len(sets) == 0 {
+		return nil
+	}
+	added := f.Marked(change.Added)
+	removesMarker := slices.ContainsFunc(f.Marked(change.Removed), func(n int) bool { return gitMarker(f.Old.Lines[n-1]) })
+	var fences map[int]int
+	if markdown.MatchString(f.Path) {
+		fences = fenced(f.New.Lines)
+	}
+	stray := func(n int) bool { return gitMarker(f.New.Lines[n-1]) && fences[n] == 0 && !quotedMail(f.New.Lines, n) }
+	for _, set := range sets {
+		first, last := set[0], set[len(set)-1]
+		opens, closes := markerOf(f.New.Lines[first-1]) == ours, markerOf(f.New.Lines[last-1]) == theirs
+		whole := opens && closes && len(set) > 2
+		switch {
+		case whole && fences[first] != 0 && fences[first] == fences[last]: // shown, as in a guide to merging
+		case !whole && !slices.ContainsFunc(set, stray):
+		case !whole && removesMarker, slices.ContainsFunc(set, func(n int) bool { _, is := slices.BinarySearch(added, n); return is }):
+			places = append(places, scorecard.Location{Path: f.Path, StartLine: first, EndLine: last})
+		}
+	}
+	return places
+}
+
+// gitMarker reports whether a line is a marker even without the rest of its set. A row of signs alone is ornament.
+func gitMarker(line string) bool { return markerOf(line) != "" && gitLabel.MatchString(line) }
+
+// quotedMail reports whether line n is one of several that start with a mail's quotation mark.
+func quotedMail(lines []string, n int) bool {
+	quoted := func(n int) bool { return n >= 1 && n <= len(lines) && strings.HasPrefix(lines[n-1], ">>") }
+	return quoted(n) && (quoted(n-1) && !gitMarker(lines[n-2]) || quoted(n+1) && !gitMarker(lines[n]))
+}
+
+// markerSets returns the line numbers of each set. A ======= belongs to one only after another marker, since alone it underlines a heading.
+func markerSets(lines []string) (sets [][]int) {
+	var set []int
+	end := func() {
+		if set != nil {
+			sets, set = append(sets, set), nil
+		}
+	}
+	for i, line := range lines {
+		switch mark := markerOf(line); {
+		case mark == "", mark == divider && set == nil:
+		case mark == ours:
+			end()
+			set = []int{i + 1}
+		default:
+			if set = append(set, i+1); mark == theirs {
+				end()
+			}
+		}
+	}
+	end()
+	return sets
+}
+
+// fenced maps each marker in a Markdown code fence to the line that opens the fence. One that never closes is no fence.
+func fenced(lines []string) map[int]int {
+	fences, opened, fence := map[int]int{}, 0, ""
+	for i, line := range lines {
+		m := fenceLine.FindStringSubmatch(line)
+		switch {
+		case m == nil:
+		case fence == "":
+			opened, fence = i+1, m[1]+m[3]
+		case strings.HasPrefix(m[1]+m[3], fence) && strings.TrimSpace(m[2]+m[4]) == "":
+			for n := opened + 1; n <= i; n++ {
+				if markerOf(lines[n-1]) != "" {
+					fences[n] = opened
+				}
+			}
+			fence = ""
+		}
+	}
+	return fences
+}

@@ -1,0 +1,141 @@
+package secrets
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"html"
+	"regexp"
+	"strings"
+
+	"github.com/zricethezav/gitleaks/v8/detect/codec"
+)
+
+// escape matches the longer escapes: a terminal's colours in a notebook's output, and ASCII in JSON, URLs and HTML.
+var escape = regexp.MustCompile(`^(?:\\u001[bB]\[[\d;]*m|(?:\\u00|\\x|%)([2-7][[:xdigit:]]|0[9aAdD])|&(?:quot|apos|amp|lt|gt|#\d\d|#x[[:xdigit:]]{2});)`)
+
+var shortEscapes = map[byte]string{'"': `"`, '\'': "'", '\\': `\`, '/': "/", 'n': "\n", 'r': "\r", 't': "\t"}
+
+// unescape undoes the escapes that keep a rule from seeing where a value starts and ends.
+func unescape(text string) (edits []edit) {
+	for at := 0; ; {
+		i := strings.IndexAny(text[at:], `\%&`)
+		if at += i; i < 0 || at+1 == len(text) {
+			return edits
+		}
+		rest := text[at:min(at+32, len(text))]
+		if plain, ok := shortEscapes[rest[1]]; ok && rest[0] == '\\' {
+			// The rules expect the line break that ends a string, and most lines of a notebook have no other escape.
+			if !strings.HasPrefix(rest, `\n"`) {
+				edits = append(edits, edit{span{at, at + 2}, plain})
+			}
+			at += 2
+		} else if m := escape.FindStringSubmatch(rest); m != nil {
+			char, _ := hex.DecodeString(m[1])
+			if rest[0] == '&' {
+				char = []byte(html.UnescapeString(m[0]))
+			}
+			edits = append(edits, edit{span{at, at + len(m[0])}, string(char)})
+			at += len(m[0])
+		} else {
+			at++
+		}
+	}
+}
+
+// shortestRun is the least that gitleaks decodes.
+const shortestRun = 16
+
+// alphabet is a set of bytes.
+type alphabet [256]bool
+
+func newAlphabet(signs string) *alphabet {
+	var a alphabet
+	for _, c := range "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789" + signs {
+		a[c] = true
+	}
+	return &a
+}
+
+var standard64, url64, any64 = newAlphabet("+/"), newAlphabet("-_"), newAlphabet("+/-_")
+
+// end returns where the run of the alphabet's bytes from at ends.
+func (a *alphabet) end(text string, at int) int {
+	for at < len(text) && a[text[at]] {
+		at++
+	}
+	return at
+}
+
+// start returns where the run of the alphabet's bytes up to at starts.
+func (a *alphabet) start(text string, at int) int {
+	for at > 0 && a[text[at-1]] {
+		at--
+	}
+	return at
+}
+
+// toURL64 gives base64 of either alphabet, padded, wrapped or neither, one spelling that gitleaks decodes.
+var toURL64 = strings.NewReplacer("+", "-", "/", "_", "=", "", "\n", "", "\r", "", " ", "", "\t", "")
+
+// decodeRuns has gitleaks decode each run of base64 or hex that holds text.
+func decodeRuns(text string) (edits []edit) {
+	decode := func(s span) bool {
+		for s.end < len(text) && text[s.end] == '=' {
+			s.end++
+		}
+		run := toURL64.Replace(s.of(text))
+		plain, _ := codec.NewDecoder().Decode(run, nil)
+		if plain != run {
+			edits = append(edits, edit{s, plain})
+		}
+		return plain != run
+	}
+	for at, unwrapped := 0, 0; at < len(text); at++ {
+		run := span{at, any64.end(text, at)}
+		if at = run.end; run.end-run.start < shortestRun || !startsAsText(run.of(text)) {
+			continue
+		}
+		if run.start >= unwrapped {
+			if unwrapped = wrappedEnd(text, run); unwrapped > run.end && decode(span{run.start, unwrapped}) {
+				at = unwrapped
+				continue
+			}
+		}
+		decode(run)
+	}
+	return edits
+}
+
+// startsAsText spares the decoder the many long names in code, and images.
+func startsAsText(run string) bool {
+	data, err := hex.DecodeString(run[:shortestRun])
+	if err != nil {
+		data, _ = base64.RawURLEncoding.DecodeString(toURL64.Replace(run[:shortestRun]))
+	}
+	return printable(string(data))
+}
+
+// wraps reports whether tools wrap base64 at this width.
+func wraps(width int) bool { return width >= 60 && width <= 80 && width%4 == 0 }
+
+// nextLine returns the run that starts the next line, if only white space follows at on this one.
+func nextLine(text string, at int) span {
+	rest := strings.TrimPrefix(text[at:], "\r")
+	if !strings.HasPrefix(rest, "\n") {
+		return span{at, at}
+	}
+	start := len(text) - len(strings.TrimLeft(rest[1:], " \t"))
+	return span{start, any64.end(text, start)}
+}
+
+// wrappedEnd returns where base64 ends whose first line is run.
+func wrappedEnd(text string, run span) int {
+	for width := run.end - run.start; wraps(width) && run.end-run.start == width; {
+		next := nextLine(text, run.end)
+		if next.start == next.end || next.end < len(text) && !strings.ContainsRune("=\r\n\"'`", rune(text[next.end])) {
+			break
+		}
+		run = next
+	}
+	return run.end
+}

@@ -1,0 +1,125 @@
+package secrets
+
+import (
+	"encoding/base64"
+	"regexp"
+	"strings"
+)
+
+// Kind says how sure it is that a Leak gives something away.
+type Kind int
+
+// The kinds, surest first.
+const (
+	// Issued is found by a rule specific to its issuer, or by one of the repository's own.
+	Issued Kind = iota
+	// Vendored is a test key in someone else's code.
+	Vendored
+	// Public is of a kind that is often public by design.
+	Public
+	// Password is in a URL.
+	Password
+	// Suspect is made so only by the words near it.
+	Suspect
+	// Chance is letters in encoded data that happen to fit a rule.
+	Chance
+)
+
+const (
+	genericRule    = "generic-api-key"
+	kubernetesRule = "kubernetes-secret-yaml"
+	urlRule        = "url-password"
+)
+
+var (
+	// contextRules know no issuer.
+	contextRules = regexp.MustCompile(`^(?:generic-api-key|curl-auth-\w+|kubernetes-secret-yaml|jwt|jwt-base64|hashicorp-tf-password)$`)
+	// publicRules find what an issuer means for browsers and apps, or what only names an account.
+	publicRules = regexp.MustCompile(`-(?:client-id|access-id|api-id|pub-key|pub-api-key|public-key|browser-api-token)$|` +
+		`^(?:gcp-api-key|mapbox-api-token|algolia-api-key|contentful-delivery-api-token)$`)
+	// looseRules also match values with no mark of their issuer, as do the rules that start with a keyword.
+	looseRules = regexp.MustCompile(`^(?:sourcegraph-access-token|vault-service-token|square-access-token|facebook-access-token|nuget-config-password)$`)
+	// issuerMark is what such a rule's value has when it does carry one.
+	issuerMark = regexp.MustCompile(`^(?:ATATT3|sgp_|hvs\.|sq[upa]_|sq0atp-|EAAA.{60}|NR(?:AK|II)-|dnkey-|tfp_|key-[0-9a-f]{32}|` +
+		`sl\.|AQVN|t1\.|live_|access-(?:development|production)-|A{22}|\d+:A)|-us\d\d$`)
+	// credentialName ends the text before a value that is said to be a credential, and not a checksum, a version or an id.
+	credentialName = regexp.MustCompile(`(?i)(?:(?:api|access|secret|private|signing|admin|app|auth|license|master)[_. -]?key|token|secret|password)` +
+		`(?:" value)?[^\w\n]{1,8}$`)
+	// signedURL ends the text before the id of an AWS key in a link that is made to be handed out.
+	signedURL = regexp.MustCompile(`(?i)[?&;](?:X-Amz-Credential|AWSAccessKeyId)=$`)
+
+	vendorFolder = regexp.MustCompile(`(?i)(?:^|/)(?:_?vendor(?:ed)?|node_modules|bower_components|third[_-]?party|3rd[_-]?party|site-packages|Pods|deps|externals?)/(.*)`)
+	testWord     = regexp.MustCompile(`(?:^|[^a-zA-Z])(?i:test|fixture|mock|dummy|fake|sample|demo|snakeoil|localhost|specs?\b|examples?[/_-])|[a-z](?:Test|Mock|Fake)`)
+)
+
+// judge gives a match its kind and what to mask, or reports that it is no credential at all.
+func judge(l Leak, path, text string) (Leak, bool) {
+	l.parts = []span{l.secret}
+	shipped, isShipped := defaultDetector().Config.Rules[l.Rule]
+	before := text[max(l.secret.start-80, 0):l.secret.start]
+	switch {
+	case armoured(l.Value):
+		if l = keyMaterial(l); l.Value == "" {
+			return l, false
+		}
+	case !isShipped: // the team knows its own credentials
+	case l.Rule == urlRule:
+		return urlPassword(l, text)
+	case l.Rule == kubernetesRule:
+		return kubernetesValue(l, text)
+	case publicRules.MatchString(l.Rule), signedURL.MatchString(before):
+		l.Kind = Public
+	case contextRules.MatchString(l.Rule):
+		l.Kind = Suspect
+	case !looseRules.MatchString(l.Rule) && !keywordFirst(shipped.Regex.String()), issuerMark.MatchString(l.Value):
+	case l.Rule == "sourcegraph-access-token" || !credentialName.MatchString(before) || !random(l.Value):
+		l.Kind = Suspect
+	}
+	if len(l.Value) < shortest || l.Rule == "jwt-base64" { // that rule's secret is only the header
+		l.Value, l.parts = l.match.of(text), []span{l.match} // with what surrounds it, it is rare enough to mask
+	}
+	switch {
+	case !isShipped:
+	case placeholder(l.Value, shipped.Keywords, l.Kind == Suspect):
+		return l, false
+	case byChance(l.secret, text, shipped.Keywords):
+		l.Kind = Chance
+	case l.Kind == Issued && vendoredTest(l, path, text):
+		l.Kind = Vendored
+	}
+	return l, true
+}
+
+// keywordFirst reports whether one of gitleaks' expressions is a keyword, an operator and any value of the right length.
+func keywordFirst(expression string) bool {
+	return strings.HasPrefix(strings.TrimPrefix(expression, "(?i)"), `[\w.-]{0,50}?`)
+}
+
+// vendoredTest asks for both, so that the name of a folder cannot excuse a credential.
+func vendoredTest(l Leak, path, text string) bool {
+	m := vendorFolder.FindStringSubmatch(path)
+	if m == nil {
+		return false
+	}
+	return testWord.MatchString(m[1]) || armoured(l.secret.of(text)) && testWord.MatchString(text[max(l.match.start-120, 0):l.match.start])
+}
+
+// urlPassword masks a password that could be an ordinary word only between its colon and its at sign.
+func urlPassword(l Leak, text string) (Leak, bool) {
+	user, host := text[l.match.start+len("://"):l.secret.start-1], text[l.secret.end+1:]
+	l.Kind, l.parts = Password, []span{{l.secret.start - 1, l.secret.end + 1}}
+	if random(l.Value) || len(l.Value) >= 2*shortest {
+		l.parts = append(l.parts, l.secret)
+	}
+	return l, l.Value != user && !strings.HasPrefix(host, "sha256:") && !placeholder(l.Value, nil, true)
+}
+
+// kubernetesValue narrows that rule's secret, which is a name and a value, to the value.
+func kubernetesValue(l Leak, text string) (Leak, bool) {
+	l.secret.end = l.secret.start + len(strings.TrimRight(l.Value, `"'`))
+	l.secret.start = standard64.start(text, l.secret.start+len(strings.TrimRight(l.Value, `"'=`)))
+	l.Kind, l.Value, l.parts = Suspect, l.secret.of(text), []span{l.secret}
+	plain, err := base64.StdEncoding.DecodeString(l.Value)
+	named := strings.ContainsAny(text[l.secret.end:min(l.secret.end+1, len(text))], "-_.") || len(l.Value) < 2*shortest && !printable(string(plain))
+	return l, err == nil && !named && !placeholder(l.Value, nil, true) && !(printable(string(plain)) && placeholder(string(plain), nil, true))
+}
