@@ -240,9 +240,9 @@ func TestAFileThatCannotBeFetchedIsAnError(t *testing.T) {
 func TestAttributesOutsideASparseConeStillApply(t *testing.T) {
 	s := newServer(t)
 	s.Git("sparse-checkout", "set", "--cone", "--sparse-index", "docs")
-	generated, err := opened(t, s.Repo).Generated(t.Context(), s.base, []string{"src/a.ts", "src/b.ts"})
+	generated, err := opened(t, s.Repo).Attributes(t.Context(), s.base, []string{"src/a.ts", "src/b.ts"})
 	rig.Must(t, err)
-	same(t, "generated", generated, map[string]bool{"src/b.ts": true})
+	same(t, "generated", generated, map[string]change.Attributes{"src/a.ts": {}, "src/b.ts": {Generated: true}})
 }
 
 func TestFetch(t *testing.T) {
