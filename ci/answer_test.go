@@ -134,7 +134,7 @@ func TestOtherCommentsCostNoCall(t *testing.T) {
 		d.event(reviewComment, command+`"action":"deleted","pull_request":`+d.PullJSON()),
 		d.event(reviewComment, ""),
 	} {
-		equal(t, "task", e.Task(false), Answer)
+		equal(t, "task", e.Task(false), AnswerComment)
 		d.answer(e)
 	}
 	equal(t, "calls", strings.Join(d.Calls, ", "), "")

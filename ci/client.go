@@ -99,7 +99,7 @@ func (c *Client) MergeBase(ctx context.Context, a, b string) (string, error) {
 }
 
 // login returns the author of what this token writes. GET /user refuses an app's token, but GraphQL answers any.
-// With an error, the login is a guess.
+// It asks once, and with an error the login is a guess.
 func (c *Client) login(ctx context.Context) (string, error) {
 	if known := c.viewer.Load(); known != nil {
 		return *known, nil
@@ -111,10 +111,7 @@ func (c *Client) login(ctx context.Context) (string, error) {
 		Data   struct{ Viewer struct{ Login string } }
 		Errors []struct{ Message string }
 	}
-	err := c.patience.retry(ctx, func() error {
-		_, err := c.call(ctx, http.MethodPost, c.graphQL, map[string]string{"query": "{viewer{login}}"}, &answer)
-		return err
-	})
+	_, err := c.call(ctx, http.MethodPost, c.graphQL, map[string]string{"query": "{viewer{login}}"}, &answer)
 	login := cmp.Or(answer.Data.Viewer.Login, actionsBot)
 	if len(answer.Errors) > 0 && strings.Contains(answer.Errors[0].Message, "rate limit") { // it comes with status 200
 		err = errors.New(answer.Errors[0].Message)

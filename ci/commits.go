@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // ErrNoChange marks an event that says nothing of what to review.
@@ -133,11 +133,9 @@ func (o *origin) pushBase(ctx context.Context, before, head string, toDefault bo
 	return o.mergeBase(ctx, tip, head)
 }
 
-var wholeSHA = regexp.MustCompile(`^[0-9a-f]{40}$`)
-
 // resolve takes a branch, tag or commit from origin, and anything else, such as HEAD~3, from the history.
 func (o *origin) resolve(ctx context.Context, ref string) (string, error) {
-	if present := wholeSHA.MatchString(ref) && len(o.missing(ctx, ref)) == 0; ref != "HEAD" && !present {
+	if ref != "HEAD" {
 		if sha, err := o.git.Fetch(ctx, cmp.Or(strings.TrimPrefix(ref, "origin/"), ref)); err == nil {
 			return sha, nil
 		}
@@ -155,8 +153,12 @@ func (o *origin) resolve(ctx context.Context, ref string) (string, error) {
 // mergeBase asks GitHub where the checkout has no history, and fetches the history only if GitHub cannot say.
 func (o *origin) mergeBase(ctx context.Context, a, b string) (sha string, err error) {
 	if o.git.Shallow(ctx) {
-		if sha, err = o.client.MergeBase(ctx, a, b); err == nil {
-			return sha, nil
+		// What is needed whatever the answer is fetched meanwhile. For a branch that is up to date, that is everything.
+		var asking sync.WaitGroup
+		asking.Go(func() { sha, err = o.client.MergeBase(ctx, a, b) })
+		_, fetchErr := o.defaultTip(ctx, b)
+		if asking.Wait(); err == nil || fetchErr != nil {
+			return sha, fetchErr
 		}
 		err = o.git.Unshallow(ctx, a, b)
 	} else if missing := o.missing(ctx, a, b); len(missing) > 0 {

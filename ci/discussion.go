@@ -80,11 +80,13 @@ func (c *Client) Discussion(ctx context.Context, number int, name string) *Discu
 	reads.Go(func() { d.reviewComments, d.reviewErr = c.reviewComments(ctx, number) })
 	reads.Wait()
 
-	marked := slices.DeleteFunc(slices.Clone(d.comments), func(c comment) bool { return !strings.HasPrefix(c.Body, d.marker()) })
-	if loginErr != nil && slices.ContainsFunc(marked, func(c comment) bool { return !d.ours(c) }) {
-		d.err = loginErr // that one may be ours
-	} else if i := slices.IndexFunc(marked, d.ours); i >= 0 {
-		d.summaryID, d.summary = marked[i].ID, parseSummary(strings.TrimPrefix(marked[i].Body, d.marker()))
+	// The guess will do, unless it leaves out a comment that may be ours.
+	doubtful := func(c comment) bool { return strings.HasPrefix(c.Body, markerStart) && !d.ours(c) }
+	if loginErr != nil && d.err == nil && slices.ContainsFunc(slices.Concat(d.comments, d.reviewComments), doubtful) {
+		d.err = c.patience.retry(ctx, func() (err error) { d.login, err = c.login(ctx); return err })
+	}
+	if i := slices.IndexFunc(d.comments, func(c comment) bool { return d.ours(c) && strings.HasPrefix(c.Body, d.marker()) }); i >= 0 && d.err == nil {
+		d.summaryID, d.summary = d.comments[i].ID, parseSummary(strings.TrimPrefix(d.comments[i].Body, d.marker()))
 	}
 	if d.Ledger = d.summary.ledger; !denied(d.err) {
 		d.Unread = d.err

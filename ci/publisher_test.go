@@ -43,7 +43,9 @@ func TestOnlyOurOwnCommentHasALedger(t *testing.T) {
 	equal(t, "ledger", h.discussion().Ledger, "")
 	equal(t, "ledger", h.blocked().discussion().Ledger, "1.first")
 
-	h.Fail(spent("POST", "graphql"))
+	h.Fail(standin.Fault{PathHolds: "graphql", Status: 502})
+	equal(t, "ledger, after a fault", h.discussion().Ledger, "1.first")
+	h.Fail(spent("POST", "graphql"), spent("POST", "graphql"))
 	if h.discussion().Unread == nil {
 		t.Error("not knowing whose token it is must not read as an empty ledger")
 	}

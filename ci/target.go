@@ -20,25 +20,25 @@ type Task int
 
 // The tasks.
 const (
-	// Review reviews the event's change.
-	Review Task = iota
-	// Answer answers the commands in a comment.
-	Answer
-	// Rest does nothing, because the pull request is closed.
-	Rest
+	// ReviewChange reviews the event's change.
+	ReviewChange Task = iota
+	// AnswerComment answers the commands in a comment.
+	AnswerComment
+	// DoNothing is for a pull request that is closed.
+	DoNothing
 )
 
 // Task says what the event asks for. named says that the inputs name a pull request, which is then always reviewed.
 func (e Event) Task(named bool) Task {
 	switch {
 	case named:
-		return Review
+		return ReviewChange
 	case e.Name == issueComment || e.Name == reviewComment:
-		return Answer
+		return AnswerComment
 	case e.closed:
-		return Rest
+		return DoNothing
 	default:
-		return Review
+		return ReviewChange
 	}
 }
 

@@ -57,11 +57,11 @@ func (a *action) run(ctx context.Context) exitCode {
 		return exitUsage
 	}
 	switch a.event.Task(a.given["pull-request"] != "") {
-	case ci.Answer:
+	case ci.AnswerComment:
 		a.answer(ctx)
-	case ci.Rest:
+	case ci.DoNothing:
 		a.runner.Print("The pull request is closed, so nothing is reviewed. To review it anyway, set `pull-request`.")
-	case ci.Review:
+	case ci.ReviewChange:
 		return a.reviewAndPublish(ctx)
 	}
 	return exitPassed
@@ -96,11 +96,10 @@ func (a *action) reviewAndPublish(ctx context.Context) exitCode {
 	return exitUnless(report == nil || report.Passed())
 }
 
-func (a *action) start(ctx context.Context) *ci.Publisher {
+func (a *action) start(ctx context.Context) {
 	if a.publisher == nil {
 		a.publisher = a.runner.Start(ctx, a.client, a.target)
 	}
-	return a.publisher
 }
 
 // finish returns the publisher, once it knows what the review saw.

@@ -64,7 +64,7 @@ func TestRateLimitsAreWaitedOutUnlessTheyAreLong(t *testing.T) {
 func TestACheckThatCouldNotBeStartedIsStillCompleted(t *testing.T) {
 	t.Parallel()
 	w := buggy(t, nil, nil)
-	w.GitHub.Fail(slices.Repeat([]standin.Fault{{Method: "POST", PathHolds: "check-runs", Status: 502}}, 4)...)
+	w.GitHub.Fail(standin.Fault{Method: "POST", PathHolds: "check-runs", Status: 429, Header: http.Header{"Retry-After": {"3600"}}})
 	ends(t, w, w.Action(alone), blocked)
 }
 

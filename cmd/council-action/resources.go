@@ -30,7 +30,7 @@ type resources struct {
 func openResources(ctx context.Context, repo *change.Repo, s policy.Settings, cfg delegate.Config, progress func(string)) (*resources, error) {
 	folder, err := createFolder(ctx, repo, s.OutDir)
 	if err != nil {
-		return nil, fmt.Errorf("the run folder cannot be made: %res. Remove what is in the way, or set `out-dir` to another folder", err)
+		return nil, fmt.Errorf("the run folder cannot be made: %w. Remove what is in the way, or set `out-dir` to another folder", err)
 	}
 	cfg.BaseURL, cfg.LogPath, cfg.Private = s.BaseURL, folder.Path(runfolder.Log), []string{repo.Root}
 	runner, err := newRunner(ctx, cfg)
