@@ -57,6 +57,24 @@ func report(findings []scorecard.Checked, gaps ...scorecard.Gap) *scorecard.Repo
 	return r
 }
 
+const earlier = "41b7d09c3e5a7f60718293a4b5c6d7e8f9012345"
+
+// secondPush has two claims on one line, an opinion that doubts, and findings that are new, still open and fixed.
+func secondPush() *scorecard.Report {
+	first, other, doubted := finding(1, scorecard.Blocker, scorecard.Open), finding(1, scorecard.High, scorecard.Open), finding(2, scorecard.Blocker, scorecard.Open)
+	first.Since, first.Opinion = earlier, &scorecard.Opinion{Upheld: true, Reason: "No middleware on this route checks the owner."}
+	other.Claim, other.Ask = "An unknown id gives `null`, which the next line dereferences.", "Answer 404 when there is no order."
+	doubted.Opinion = &scorecard.Opinion{Reason: "The gateway may strip this parameter, but its configuration is not in the repository."}
+	mended, leak := finding(3, scorecard.Blocker, scorecard.Fixed), finding(4, scorecard.Blocker, scorecard.Fixed)
+	mended.Since, mended.Opinion = earlier, &scorecard.Opinion{Reason: "`requireOwner` now runs first."}
+	leak.Category, leak.Claim, leak.Ask = scorecard.Credential, "A credential is committed.", "It is still in git's history. Revoke it."
+	minor, minorToo := finding(5, scorecard.Medium, scorecard.Open), finding(5, scorecard.Low, scorecard.Open)
+	minor.Since, minorToo.Claim, minorToo.Ask = earlier, other.Claim, other.Ask
+	r := report([]scorecard.Checked{first, other, doubted, mended, leak, minor, minorToo})
+	r.Usage = scorecard.Usage{Delegations: 4, TokensIn: 41_000, TokensCached: 18_000, TokensOut: 900, Credited: 10, Cost: scorecard.Cost{Dollars: 0.064, Known: true}}
+	return r
+}
+
 func TestGoldenFiles(t *testing.T) {
 	blocked := report([]scorecard.Checked{
 		finding(1, scorecard.Blocker, scorecard.Open), finding(2, scorecard.Medium, scorecard.Open),
@@ -68,7 +86,14 @@ func TestGoldenFiles(t *testing.T) {
 		many = append(many, finding(n, scorecard.Severities()[min(n/12, 4)], scorecard.Open))
 	}
 	incomplete := report(nil, gap(scorecard.Timeout, "No answer came within 600 seconds.", "src/cart.ts", "src/tax.ts"))
+	second := secondPush()
+	queue := report([]scorecard.Checked{finding(1, scorecard.Blocker, scorecard.Open)}, scorecard.Gap{
+		Class: scorecard.LedgerUnread, Message: scorecard.LedgerUnread.Message("GitHub did not give the pull request's comments."),
+	})
+	queue.PullRequest.Head = earlier
 	for name, got := range map[string]string{
+		"second-push.md": Markdown(second, page, 65_000), "second-push.txt": Text(second, false), "two-claims-inline.md": Inline(second, second.Findings[0]),
+		"two-claims-annotation.txt": Annotations(second)[0].Message + "\n", "queue.md": Markdown(queue, page, 65_000),
 		"pass.md": Markdown(report(nil), page, 65_000), "blocked.md": Markdown(blocked, page, 65_000),
 		"incomplete.md": Markdown(incomplete, page, 65_000), "many.md": Markdown(report(many), page, 30_000),
 		"blocked.txt": Text(blocked, false), "incomplete.txt": Text(incomplete, false),
@@ -88,10 +113,13 @@ func TestGoldenFiles(t *testing.T) {
 func hostile(text func() string, findings int, classes ...scorecard.Class) *scorecard.Report {
 	var all []scorecard.Checked
 	for n := range findings {
-		f := finding(n, scorecard.Severities()[n%2], []scorecard.Status{scorecard.Open, scorecard.Open, scorecard.Open, scorecard.Waived, scorecard.Unverified}[n%5])
+		f := finding(n, scorecard.Severities()[n%2], []scorecard.Status{scorecard.Open, scorecard.Open, scorecard.Open, scorecard.Waived, scorecard.Unverified, scorecard.Fixed}[n%6])
 		f.Path, f.Claim, f.Ask, f.Evidence, f.Category, f.Suggestion = text(), text(), text(), text(), text(), text()
 		f.Opinion, f.Waiver = &scorecard.Opinion{Reason: text()}, &scorecard.Waiver{By: text(), Reason: text()}
-		all = append(all, f)
+		if all = append(all, f); n%4 == 0 {
+			f.Claim, f.Ask = text(), text()
+			all = append(all, f)
+		}
 	}
 	var gaps []scorecard.Gap
 	for _, class := range slices.Repeat(classes, 3) {
@@ -134,8 +162,8 @@ func TestAnyTextStaysText(t *testing.T) {
 		return Markdown(r, page, 65_000) + "\n" + Inline(r, r.Findings[0]) + "\n" + Note(r.Notices[0], r.Notices[0])
 	}
 	n := 0
-	want, _ := structure(t, write(hostile(func() string { n++; return fmt.Sprintf("t%03d", n) }, 5, scorecard.Unknown)))
-	for range 400 {
+	want, _ := structure(t, write(hostile(func() string { n++; return fmt.Sprintf("t%03d", n) }, 12, scorecard.Unknown)))
+	for range 200 {
 		n = 0
 		r := hostile(func() string {
 			n++
@@ -144,7 +172,7 @@ func TestAnyTextStaysText(t *testing.T) {
 				s += pieces[rng.IntN(len(pieces))]
 			}
 			return s
-		}, 5, scorecard.Unknown)
+		}, 12, scorecard.Unknown)
 		markdown := write(r)
 		if got, text := structure(t, markdown); !slices.Equal(got, want) || live.MatchString(text) {
 			t.Fatalf("live text %q, or tags\n%v, want\n%v, from:\n%s", live.FindString(text), got, want, markdown)
@@ -159,6 +187,7 @@ func TestNoLimitDropsTheVerdictOrAClass(t *testing.T) {
 	classes := []scorecard.Class{
 		scorecard.NotInstalled, scorecard.AuthExpired, scorecard.Timeout, scorecard.SandboxViolation, scorecard.JSONParseError, scorecard.SchemaInvalid,
 		scorecard.SchemaValidationError, scorecard.Unknown, scorecard.TooLarge, scorecard.OverBudget, scorecard.ShardMissing, scorecard.Cancelled,
+		scorecard.NotReviewed, scorecard.LedgerUnread,
 	}
 	n := 0
 	r := hostile(func() string { n++; return fmt.Sprint(n) + strings.Repeat("語<@", 1000) }, 100, classes...)

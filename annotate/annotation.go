@@ -3,7 +3,6 @@
 package annotate
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/council-action/council-action/scorecard"
@@ -41,7 +40,7 @@ type Annotation struct {
 func Annotations(r *scorecard.Report) []Annotation {
 	var all []Annotation
 	for _, f := range r.Open() {
-		message := fmt.Sprintf("%s\n\nFix: %s\n\n%s", line(f.Claim, 16_000), line(f.Ask, 16_000), line(strings.Join(f.Personas, ", "), 1000))
+		message := strings.Join(append(paragraphs(f, 4000), line(strings.Join(f.Personas, ", "), 1000)), "\n\n")
 		if r.Gate.Stops(f.Severity) {
 			message += ". " + strings.ReplaceAll(howToWaive(r, f), "`", "")
 		}

@@ -14,6 +14,7 @@ var (
 	//go:embed layouts
 	layoutFiles embed.FS
 	layouts     = template.Must(template.New("").Funcs(template.FuncMap{
+		"stance": stance, "mustRevoke": mustRevoke,
 		"code": code, "count": count, "remedy": scorecard.Class.Remedy, "next": func(i int) int { return i + 1 },
 	}).ParseFS(layoutFiles, "layouts/*.tmpl"))
 )
@@ -113,7 +114,14 @@ func (v *view) Cost() string  { return v.cost(v.Report) }
 
 func (v *view) NextStep() string {
 	answer, step := v.nextStep(v.Report)
-	return strings.TrimSpace("**" + answer + "** " + step)
+	return "**" + answer + "**" + labelled(" ", step) + labelled(" ", v.progress())
+}
+
+func (v *view) Age(f scorecard.Checked) string { return v.age(v.Report, f) }
+
+func (v *view) Claims(f scorecard.Checked) []scorecard.Claim {
+	claims := f.AllClaims()
+	return claims[:min(len(claims), max(v.room.files*maxClaims/8, 1))]
 }
 
 // Brief reports whether there is nothing to list but skipped files.
@@ -122,10 +130,14 @@ func (v *view) Brief() bool { return len(v.Report.Findings)+len(v.Gaps)+len(v.Re
 func (v *view) Full() []scorecard.Checked { return v.Stopping[:min(len(v.Stopping), v.room.full)] }
 func (v *view) MoreStopping() *list       { return newList(v.Stopping[len(v.Full()):], v.room.stopping) }
 func (v *view) WaivedList() *list         { return newList(v.Waived, v.room.stopping) }
+func (v *view) FixedList() *list          { return newList(v.Fixed, min(v.room.stopping, 20)) }
 func (v *view) AdvisoryList() *list       { return newList(v.Advisory, v.room.rest) }
 func (v *view) UncountedList() *list      { return newList(v.Uncounted, v.room.rest) }
 func (v *view) SkippedFiles() int         { return len(v.Report.Files) - v.Reviewed - v.Unreviewed }
-func (v *view) Notices() []string         { return v.Report.Notices[:min(len(v.Report.Notices), v.room.files)] }
+func (v *view) Notices() []string {
+	return v.Report.Notices[:min(len(v.Report.Notices), 4*v.room.files)]
+}
+func (v *view) MoreNotices() int { return len(v.Report.Notices) - len(v.Notices()) }
 
 func (v *view) Causes(g gapGroup) []string { return g.Causes[:min(len(g.Causes), (v.room.files+2)/3)] }
 
@@ -150,7 +162,7 @@ func (v *view) Acceptable() string {
 
 // Place links only to lines that are known to be in the head.
 func (v *view) Place(f scorecard.Checked) string {
-	if v.RepositoryURL == "" || f.Status == scorecard.Unverified || f.Status == scorecard.Waived || f.Removed || len(f.Path) > 400 {
+	if v.RepositoryURL == "" || f.Status == scorecard.Unverified || f.Status == scorecard.Waived || f.Status == scorecard.Fixed || f.Removed || len(f.Path) > 400 {
 		return code(f.Ref())
 	}
 	return fmt.Sprintf("[%s](%s/blob/%s/%s#L%d-L%d)", code(f.Ref()), v.RepositoryURL, v.Report.Head, escapePath(f.Path), f.StartLine, f.EndLine)

@@ -1,7 +1,6 @@
 package annotate
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,11 +10,13 @@ import (
 
 // outline is a report in the order that a reader needs it.
 type outline struct {
-	// Stopping fail the gate, Advisory are open but do not, and Uncounted are neither open nor waived.
-	Stopping, Advisory, Waived, Uncounted []scorecard.Checked
-	Gaps                                  []gapGroup
-	Skipped                               []skipGroup
-	Reviewed, Unreviewed                  int
+	// Stopping fail the gate, Advisory are open but do not, and Uncounted are neither open, waived nor fixed.
+	Stopping, Advisory, Waived, Fixed, Uncounted []scorecard.Checked
+	// Older counts the open findings that an earlier commit's review reported.
+	Older                int
+	Gaps                 []gapGroup
+	Skipped              []skipGroup
+	Reviewed, Unreviewed int
 }
 
 // gapGroup is all the gaps of one class.
@@ -33,7 +34,12 @@ type skipGroup struct {
 func newOutline(r *scorecard.Report) outline {
 	o := outline{Gaps: groupGaps(r)}
 	for _, f := range r.Findings {
+		if f.Status == scorecard.Open && older(r, f) {
+			o.Older++
+		}
 		switch {
+		case f.Status == scorecard.Fixed:
+			o.Fixed = append(o.Fixed, f)
 		case f.Status == scorecard.Open && r.Gate.Stops(f.Severity):
 			o.Stopping = append(o.Stopping, f)
 		case f.Status == scorecard.Open:
@@ -79,6 +85,9 @@ func groupGaps(r *scorecard.Report) []gapGroup {
 			}
 		}
 		g.Personas, g.Files, g.Causes = distinct(g.Personas), distinct(g.Files), append(distinct(g.Causes), distinct(recoveredCauses)...)
+		if len(g.Causes) == 0 {
+			g.Causes = []string{""}
+		}
 		if g.Recovered {
 			recovered = append(recovered, g)
 		} else {
@@ -88,7 +97,9 @@ func groupGaps(r *scorecard.Report) []gapGroup {
 	return append(lost, recovered...)
 }
 
-func distinct(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
+func distinct(list []string) []string {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(list))), func(s string) bool { return s == "" })
+}
 
 // Title is the verdict in a few words.
 func Title(r *scorecard.Report) string { return newOutline(r).title(r) }
@@ -113,6 +124,8 @@ func (o outline) nextStep(r *scorecard.Report) (answer, step string) {
 	stops, passes := "Not ready to merge.", "Nothing here blocks the merge."
 	if r.Base == "" { // a scan
 		stops, passes = "The gate fails.", "The gate passes."
+	} else if queued(r) {
+		stops, passes = "This failed in the merge queue.", "This passed in the merge queue."
 	}
 	switch {
 	case r.Verdict == scorecard.Blocked && o.Unreviewed > 0:
@@ -128,25 +141,6 @@ func (o outline) nextStep(r *scorecard.Report) (answer, step string) {
 	default:
 		return passes, ""
 	}
-}
-
-// cost says what was covered, and what it took.
-func (o outline) cost(r *scorecard.Report) string {
-	parts := []string{fmt.Sprintf("%s of %s fully reviewed", number(o.Reviewed), count(len(r.Files), "file"))}
-	if r.Head != "" {
-		parts[0] += fmt.Sprintf(" at %.7s", r.Head)
-	}
-	if u := r.Usage; u.Delegations > 0 {
-		parts = append(parts, fmt.Sprintf("%s (%s reused)", count(u.Delegations, "delegation"), number(u.Reused)), count(u.TokensIn+u.TokensOut, "token"))
-	}
-	return strings.Join(parts, " · ")
-}
-
-func howToWaive(r *scorecard.Report, f scorecard.Checked) string {
-	if r.PullRequest == nil {
-		return "False alarm? List `" + f.ID + "` under `waivers` in the policy."
-	}
-	return "False alarm? A maintainer comments `/council waive " + f.ID + " REASON` and re-runs."
 }
 
 func count(n int, noun string) string {

@@ -96,8 +96,8 @@ func SARIF(r *scorecard.Report, name, version string) []byte {
 
 	invocation := sarifInvocation{Successful: true, Notifications: []sarifNotification{}}
 	for _, g := range groupGaps(r) {
-		n := sarifNotification{Descriptor: sarifID{string(g.Class)}, Level: "note", Message: sarifMessage(string(g.Class) + " for " +
-			strings.Join(g.Personas, ", ") + " in " + some(g.Files, 50, strings.TrimSpace) + ". " + g.Causes[0] + " " + g.Class.Remedy())}
+		n := sarifNotification{Descriptor: sarifID{string(g.Class)}, Level: "note", Message: sarifMessage(string(g.Class) +
+			labelled(" for ", strings.Join(g.Personas, ", ")) + labelled(" in ", some(g.Files, 50, strings.TrimSpace)) + ". " + g.Causes[0] + " " + g.Class.Remedy())}
 		if !g.Recovered {
 			n.Level, invocation.Successful = "error", false
 		}
@@ -117,7 +117,7 @@ func newSARIFResult(f scorecard.Checked) sarifResult {
 	result := sarifResult{
 		Rule:    sarifRule,
 		Level:   map[Level]string{Failure: "error", Warning: "warning", Notice: "note"}[level(f.Severity)],
-		Message: sarifMessage(line(f.Claim, 2000) + " Fix: " + line(f.Ask, 2000) + " (" + line(label(f), 100) + ", id " + f.ID + ")"),
+		Message: sarifText{sarifEscaper.Replace(strings.Join(paragraphs(f, 2000), "\n") + "\n(" + line(label(f), 100) + ", id " + f.ID + ")")},
 	}
 	result.Fingerprints.Line = f.ID + ":1"
 	place := &result.Locations[0].Physical
@@ -129,3 +129,10 @@ func newSARIFResult(f scorecard.Checked) sarifResult {
 var sarifEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 func sarifMessage(s string) sarifText { return sarifText{sarifEscaper.Replace(line(s, 30_000))} }
+
+func labelled(label, s string) string {
+	if s == "" {
+		return ""
+	}
+	return label + s
+}

@@ -2,6 +2,7 @@ package annotate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/council-action/council-action/scorecard"
@@ -30,12 +31,12 @@ type terminal struct {
 func Text(r *scorecard.Report, colour bool) string {
 	o, t := newOutline(r), &terminal{colour: colour}
 	for _, f := range o.Stopping {
-		t.finding(f, red)
+		t.finding(f, red, o.age(r, f))
 		t.wrap("  ", howToWaive(r, f))
 		t.WriteByte('\n')
 	}
 	for _, f := range o.Advisory {
-		t.finding(f, yellow)
+		t.finding(f, yellow, o.age(r, f))
 		t.WriteByte('\n')
 	}
 	for _, g := range o.Gaps {
@@ -45,8 +46,8 @@ func Text(r *scorecard.Report, colour bool) string {
 	for _, f := range o.Waived {
 		t.wrap("", fmt.Sprintf("waived  %s by %s: %s", f.Ref(), f.Waiver.By, f.Waiver.Reason))
 	}
-	for _, f := range o.Uncounted {
-		t.wrap("", fmt.Sprintf("%s  %s (%s, id %s) %s", f.Status, f.Ref(), f.Severity, f.ID, f.Claim))
+	for _, f := range slices.Concat(o.Fixed, o.Uncounted) {
+		t.aside(f)
 	}
 	for _, g := range o.Skipped {
 		t.wrap("", "skipped as "+g.Reason+": "+some(g.Files, 8, strings.TrimSpace))
@@ -68,18 +69,37 @@ func Text(r *scorecard.Report, colour bool) string {
 		style = yellow
 	}
 	answer, step := o.nextStep(r)
-	fmt.Fprintf(t, "%s\n%s\n%s\n", t.paint(style, o.title(r)+"."), strings.TrimSpace(answer+" "+step), t.paint(dim, o.cost(r)))
+	fmt.Fprintf(t, "%s\n%s\n%s\n", t.paint(style, o.title(r)+"."), strings.TrimSpace(answer+labelled(" ", step)+labelled(" ", o.progress())), t.paint(dim, o.cost(r)))
 	return t.String()
 }
 
-func (t *terminal) finding(f scorecard.Checked, style string) {
+func (t *terminal) finding(f scorecard.Checked, style, age string) {
 	fmt.Fprintf(t, "%s  %s  %s\n", t.paint(style, string(f.Severity)), t.paint(bold, line(f.Ref(), terminalText)),
-		t.paint(dim, strings.Join(f.Personas, ", ")+" · id "+f.ID))
-	t.wrap("  ", f.Claim)
+		t.paint(dim, strings.Join(f.Personas, ", ")+" · id "+f.ID+labelled(" · ", age)))
+	texts := paragraphs(f, terminalText)
+	if len(f.Claims) == 0 { // a lone claim stands above its quote
+		t.wrap("  ", texts[0])
+		texts = texts[1:]
+	}
 	for quoted := range strings.Lines(excerpt(f.Evidence, 1000)) {
 		fmt.Fprintf(t, "  %s %s\n", t.paint(dim, "│"), strings.TrimSuffix(quoted, "\n"))
 	}
-	t.wrap("  ", "Fix: "+f.Ask)
+	for _, text := range texts {
+		t.wrap("  ", text)
+	}
+}
+
+// aside writes a finding that does not count.
+func (t *terminal) aside(f scorecard.Checked) {
+	for _, c := range f.AllClaims() {
+		t.wrap("", fmt.Sprintf("%s  %s (%s, id %s) %s", f.Status, f.Ref(), c.Severity, f.ID, c.Claim))
+	}
+	if s := stance(f); s != "" {
+		t.wrap("  ", s+": "+f.Opinion.Reason)
+	}
+	if f.Status == scorecard.Fixed && mustRevoke(f) {
+		t.wrap("  ", f.Ask)
+	}
 }
 
 func (t *terminal) gap(g gapGroup) {
@@ -91,7 +111,9 @@ func (t *terminal) gap(g gapGroup) {
 	for _, cause := range g.Causes[:min(len(g.Causes), 3)] {
 		t.wrap("  ", cause)
 	}
-	t.wrap("  ", "Files: "+some(g.Files, 8, strings.TrimSpace))
+	if len(g.Files) > 0 {
+		t.wrap("  ", "Files: "+some(g.Files, 8, strings.TrimSpace))
+	}
 	t.wrap("  ", "Remedy: "+g.Class.Remedy())
 	t.WriteByte('\n')
 }

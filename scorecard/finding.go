@@ -30,6 +30,9 @@ func (s Severity) rank() int { return slices.Index(Severities(), s) }
 // Above reports whether s is worse than other.
 func (s Severity) Above(other Severity) bool { return s.rank() < other.rank() }
 
+// Credential is the category of a credential that was found without a model.
+const Credential = "credential"
+
 // Finding is one problem as a persona reports it, before anyone has checked it.
 type Finding struct {
 	// Target is "path", "path:line" or "path:line-line".

@@ -1,0 +1,118 @@
+package annotate
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/council-action/council-action/scorecard"
+)
+
+// queued reports whether the report is of a merge group, whose commit is not the pull request's.
+func queued(r *scorecard.Report) bool { return r.PullRequest != nil && r.PullRequest.Head != r.Head }
+
+func older(r *scorecard.Report, f scorecard.Checked) bool { return f.Since != "" && f.Since != r.Head }
+
+// progress says what became of earlier findings. It is empty until there are any.
+func (o outline) progress() string {
+	if o.Older+len(o.Fixed) == 0 {
+		return ""
+	}
+	var parts []string
+	for i, n := range []int{len(o.Stopping) + len(o.Advisory) - o.Older, o.Older, len(o.Fixed)} {
+		if n > 0 {
+			parts = append(parts, number(n)+" "+[]string{"new", "still open", "fixed"}[i])
+		}
+	}
+	return "Findings so far: " + strings.Join(parts, ", ") + "."
+}
+
+// age says whether an open finding is new. It is empty until there are earlier ones to tell it from.
+func (o outline) age(r *scorecard.Report, f scorecard.Checked) string {
+	switch {
+	case f.Status != scorecard.Open || o.Older+len(o.Fixed) == 0:
+		return ""
+	case older(r, f):
+		return fmt.Sprintf("still open since %.7s", f.Since)
+	default:
+		return "new"
+	}
+}
+
+// stance introduces the reason of a finding's second opinion. It is empty if there is none.
+func stance(f scorecard.Checked) string {
+	switch o := f.Opinion; {
+	case o == nil || strings.TrimSpace(o.Reason) == "":
+		return ""
+	case f.Status == scorecard.Fixed:
+		return "Recheck"
+	case f.Status != scorecard.Open:
+		return "Second opinion"
+	case o.Upheld:
+		return "A second opinion agrees"
+	default:
+		return "A second opinion doubts this, but shows no code that disproves it"
+	}
+}
+
+// mustRevoke reports whether a fixed finding still asks for something.
+func mustRevoke(f scorecard.Checked) bool { return f.Category == scorecard.Credential }
+
+// paragraphs writes each claim with its remedy, and then the second opinion, as plain text of about limit bytes each.
+func paragraphs(f scorecard.Checked, limit int) (all []string) {
+	claims := f.AllClaims()
+	for i, c := range claims[:min(len(claims), maxClaims)] {
+		claim := line(c.Claim, limit)
+		if len(claims) > 1 {
+			claim = fmt.Sprintf("%d. (%s) %s", i+1, c.Severity, claim)
+		}
+		all = append(all, claim, "Fix: "+line(c.Ask, limit))
+	}
+	if len(claims) > maxClaims {
+		all = append(all, number(len(claims)-maxClaims)+" more claims are in report.json.")
+	}
+	if s := stance(f); s != "" {
+		all = append(all, s+": "+line(f.Opinion.Reason, limit))
+	}
+	return all
+}
+
+// maxClaims is how many claims about one line are shown.
+const maxClaims = 6
+
+// cost says what was covered, and what it took.
+func (o outline) cost(r *scorecard.Report) string {
+	u, covered := r.Usage, fmt.Sprintf("%s of %s fully reviewed", number(o.Reviewed), count(len(r.Files), "file"))
+	if r.Head != "" {
+		covered += fmt.Sprintf(" at %.7s", r.Head)
+	}
+	if u.Credited > 0 {
+		covered += fmt.Sprintf(" (%s unchanged since an earlier run)", number(u.Credited))
+	}
+	parts, tokens := []string{covered}, u.TokensIn+u.TokensOut
+	if u.Delegations > 0 || tokens > 0 {
+		parts = append(parts, fmt.Sprintf("%s (%s reused)", count(u.Delegations, "delegation"), number(u.Reused)), count(tokens, "token"))
+	}
+	if u.TokensCached > 0 {
+		parts[len(parts)-1] += fmt.Sprintf(" (%s cached)", number(u.TokensCached))
+	}
+	if u.Cost.Known {
+		parts = append(parts, dollars(u.Cost.Dollars))
+	} else if tokens > 0 {
+		parts = append(parts, "set `prices`"+labelled(" for ", some(u.Models.Names(), 3, code))+" in the policy to see the cost")
+	}
+	return strings.Join(parts, " · ")
+}
+
+func dollars(amount float64) string {
+	if amount > 0 && amount < 0.005 {
+		return "under $0.01"
+	}
+	return fmt.Sprintf("$%.2f", amount)
+}
+
+func howToWaive(r *scorecard.Report, f scorecard.Checked) string {
+	if r.PullRequest == nil {
+		return "False alarm? List `" + f.ID + "` under `waivers` in the policy."
+	}
+	return "False alarm? A maintainer comments `/council waive " + f.ID + " REASON`, which counts from the next run."
+}
