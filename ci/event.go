@@ -26,6 +26,7 @@ type Event struct {
 	Queued int
 
 	actor, sender string
+	run           int64
 	// closed says that the pull request was closed before this event.
 	closed bool
 	// comment is one that has just been made on the open pull request commentOn.
@@ -37,16 +38,20 @@ type Event struct {
 type PullRequest struct {
 	Number int
 	// Base is the tip of its target branch, not the merge base.
-	Base, Head string
-	fork       bool
-	author     string
+	Base, Head  string
+	fork        bool
+	author      string
+	description string
 }
 
+// Description returns its title and text, which its author wrote.
+func (p *PullRequest) Description() string { return p.description }
+
 type pullJSON struct {
-	Number     int
-	State      string
-	User       struct{ Login string }
-	Base, Head struct {
+	Number             int
+	State, Title, Body string
+	User               struct{ Login string }
+	Base, Head         struct {
 		SHA  string
 		Repo struct {
 			FullName string `json:"full_name"`
@@ -55,7 +60,7 @@ type pullJSON struct {
 }
 
 func (p pullJSON) pullRequest() *PullRequest {
-	return &PullRequest{p.Number, p.Base.SHA, p.Head.SHA, p.Head.Repo.FullName != p.Base.Repo.FullName, p.User.Login}
+	return &PullRequest{p.Number, p.Base.SHA, p.Head.SHA, p.Head.Repo.FullName != p.Base.Repo.FullName, p.User.Login, strings.TrimSpace(p.Title + "\n\n" + p.Body)}
 }
 
 type payload struct {
@@ -110,6 +115,7 @@ func (r *Runner) Event() (Event, error) {
 		}
 		e.PullRequest = p.PullRequest.pullRequest()
 		e.Head, e.closed = e.PullRequest.Head, p.PullRequest.State == "closed" && p.Action != "closed"
+		e.run, _ = strconv.ParseInt(r.getenv("GITHUB_RUN_ID"), 10, 64)
 	case issueComment:
 		if p.Action == "created" && p.Issue.PullRequest != nil && p.Issue.State != "closed" {
 			e.comment, e.commentOn = p.Comment, p.Issue.Number
@@ -152,3 +158,6 @@ func (e Event) NoKeyHint() string {
 		return ""
 	}
 }
+
+// OwnRun returns the id of this workflow run if its job is the pull request's own, and so the one to run again after a waiver. Otherwise it is 0.
+func (e Event) OwnRun() int64 { return e.run }

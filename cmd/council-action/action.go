@@ -74,7 +74,8 @@ func (a *action) close() {
 }
 
 func (a *action) reviewAndPublish(ctx context.Context) exitCode {
-	report, err := a.review(ctx)
+	result, err := a.review(ctx)
+	report := result.Report
 	if err != nil && ctx.Err() != nil {
 		err = errCancelled
 	}
@@ -87,7 +88,7 @@ func (a *action) reviewAndPublish(ctx context.Context) exitCode {
 		return codeOf(err)
 	case report != nil:
 		a.runner.Print("\n" + annotate.Text(report, false))
-		a.finish(ctx).PublishWithLedger(ctx, report, func(now ci.Stored) string { return now.Ledger })
+		a.finish(ctx).PublishWithLedger(ctx, report, stored(result.Ledger))
 	}
 	if ctx.Err() != nil {
 		a.runner.Error(errCancelled)
@@ -111,22 +112,22 @@ func (a *action) finish(ctx context.Context) *ci.Publisher {
 }
 
 // review does everything but publish. A shard has no report.
-func (a *action) review(ctx context.Context) (*scorecard.Report, error) {
+func (a *action) review(ctx context.Context) (none conductor.Result, _ error) {
 	inputs, err := a.setUp(ctx)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	a.comments = sync.OnceValues(func() (*ci.PullRequest, *ci.Discussion) { return a.event.Discussion(ctx, a.client, a.scope.Name) })
 	go a.comments()
 
 	repo, err := a.openRepo(ctx)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	access := delegate.Config{APIKey: a.runner.Input("openai-api-key"), NoKeyHint: a.event.NoKeyHint()}
 	res, err := openResources(ctx, repo, inputs, access, a.runner.Print)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	a.closers = append(a.closers, res.close)
 	if inputs.Collect == "" {
@@ -136,35 +137,29 @@ func (a *action) review(ctx context.Context) (*scorecard.Report, error) {
 
 	subject, err := a.read(ctx, repo, inputs)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
-	pr, discussion := a.comments()
+	pr, _ := a.comments()
 	p, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{SkipAuthor: a.event.OnlyBy(pr, subject.Settings.SkipAuthors)})
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	opt := res.Options
-	if pr != nil {
-		orders := discussion.Orders(ctx, waiveRules(subject.Settings, pr))
-		opt.PullRequest, opt.GapsAccepted, opt.Notices = &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, orders.GapsAccepted, orders.Notices
-		for _, w := range orders.Waivers {
-			opt.Waivers = append(opt.Waivers, w.Waiver)
-		}
-	}
+	opt.Thread, opt.Notices = a.thread(ctx, subject.Settings)
 	opt.Secrets = append(opt.Secrets, a.runner.Input("github-token"), a.runner.Input("policy-token"))
 	a.runner.Print("Reviewing " + subject.Change.Commits.String() + ".")
 	result, err := conductor.Review(ctx, subject, p, opt)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	if inputs.Shards > 0 {
 		res.finishShard(inputs, result.Report)
-		return nil, a.setOutputs(res.folder, nil)
+		return none, a.setOutputs(res.folder, nil)
 	}
 	if err := res.save(result, a.runner.Page(a.target.Name)); err != nil {
-		return nil, err
+		return none, err
 	}
-	return result.Report, a.setOutputs(res.folder, result.Report)
+	return result, a.setOutputs(res.folder, result.Report)
 }
 
 // connect reads the event and the inputs.

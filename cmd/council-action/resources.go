@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,9 +12,11 @@ import (
 	"github.com/council-action/council-action/annotate"
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/codex"
 	"github.com/council-action/council-action/internal/conductor"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/runfolder"
+	"github.com/council-action/council-action/internal/seal"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -38,7 +41,8 @@ func openResources(ctx context.Context, repo *change.Repo, s policy.Settings, cf
 		return nil, err
 	}
 	return &resources{folder, conductor.Options{
-		Runner: runner, Version: version(), Secrets: []string{cfg.APIKey}, ShardDir: folder.Path(runfolder.Responses), Progress: progress,
+		Runner: runner, Version: version(), Secrets: []string{cfg.APIKey}, Key: seal.NewKey(cmp.Or(strings.TrimSpace(cfg.APIKey), codex.StoredLogin().Key)),
+		ShardDir: folder.Path(runfolder.Responses), Progress: progress,
 	}}, nil
 }
 

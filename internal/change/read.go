@@ -103,3 +103,14 @@ func Paths(files []*File) (paths []string) {
 	}
 	return paths
 }
+
+// OldBlobs returns the blob of each changed file as it was, by its old path.
+func (c *Change) OldBlobs() map[string]string {
+	blobs := map[string]string{}
+	for _, f := range c.Listed {
+		if f.Old.Exists() {
+			blobs[f.Old.Path] = f.Old.Blob
+		}
+	}
+	return blobs
+}

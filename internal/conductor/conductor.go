@@ -2,145 +2,95 @@
 package conductor
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
 
 	"github.com/council-action/council-action/delegate"
-	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/checks"
 	"github.com/council-action/council-action/internal/dispatch"
+	"github.com/council-action/council-action/internal/history"
+	"github.com/council-action/council-action/internal/ledger"
 	"github.com/council-action/council-action/internal/opinion"
 	"github.com/council-action/council-action/internal/plan"
-	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/report"
 	"github.com/council-action/council-action/internal/task"
 	"github.com/council-action/council-action/internal/workspace"
-	"github.com/council-action/council-action/scorecard"
 )
 
-// Subject is a change with the policy that it is reviewed under.
-type Subject struct {
-	Change *change.Change
-	policy.InForce
-}
-
-// Read lists a change and settles its policy. It fills in what request needs of the repository.
-func Read(ctx context.Context, repo *change.Repo, commits change.Commits, request policy.Request) (Subject, error) {
-	c, err := repo.Read(ctx, commits)
-	if err != nil {
-		return Subject{}, err
-	}
-	request.Trusted, request.Head, request.Touched = c.Trusted, c.Head, c.Touched()
-	request.Files = change.Paths(c.Files)
-	request.Fetch = func(p policy.Parent, wanted func(string) bool) (map[string]string, error) {
-		return repo.ReadSibling(ctx, change.Sibling{Repository: p.Repository, Ref: p.Ref, Token: request.Token}, wanted)
-	}
-	inForce, err := policy.Settle(request)
-	return Subject{c, inForce}, err
-}
-
-// Options are what a review needs beside its subject and plan.
-type Options struct {
-	Runner *delegate.Runner
-	// Version is ours. A response is reused only by the version that got it.
-	Version string
-	// Secrets are our own credentials, masked wherever they turn up.
-	Secrets []string
-	// PullRequest is the one whose comments gave Waivers and GapsAccepted.
-	PullRequest  *scorecard.PullRequest
-	Waivers      []scorecard.Waiver
-	GapsAccepted *scorecard.Waiver
-	// Notices go in the report.
-	Notices []string
-	// ShardDir is where a shard saves its responses.
-	ShardDir string
-	// Progress gets one line at a time.
-	Progress func(line string)
-}
-
-// Result is what a review leaves.
-type Result struct {
-	Report *scorecard.Report
-	// Decisions are the hooks' records.
-	Decisions []json.RawMessage
+// codex is what a review needs of a delegate.Runner.
+type codex struct {
+	version func() string
+	session func(delegate.Workspace) dispatch.Delegator
 }
 
 // Review carries out a plan. Whatever goes wrong with a delegation, cancellation included, is a gap in the report.
 func Review(ctx context.Context, s Subject, p *plan.Plan, opt Options) (Result, error) {
-	w, err := workspace.New(ctx, workspace.Contents{Change: s.Change, Loaded: p.Loaded, Rules: s.Rules, Secrets: opt.Secrets})
+	session := func(w delegate.Workspace) dispatch.Delegator {
+		return opt.Runner.Session(w, s.Settings.Model, s.Settings.Effort)
+	}
+	return review(ctx, s, p, opt, codex{opt.Runner.CodexVersion, session})
+}
+
+func review(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex codex) (Result, error) {
+	contents := workspace.Contents{Change: s.Change, Loaded: p.Loaded, Rules: s.Rules, Secrets: opt.Secrets}
+	w, err := workspace.New(ctx, contents)
 	if err != nil {
 		return Result{}, err
 	}
+	thread, gate, head := opt.Thread, s.Settings.Gate(), opt.Thread.head(s.Change.Commits.Head)
 	writer := task.Writer{InForce: s.InForce, Plan: p, Workspace: w, Scan: s.Change.Commits.Base == ""}
-	store := dispatch.OpenStore(ctx, dispatch.StoreConfig{
-		Change: s.Change, Settings: s.Settings, Version: opt.Version, CodexVersion: opt.Runner.CodexVersion, ShardDir: opt.ShardDir,
-	})
-	dispatcher := &dispatch.Dispatcher{
-		Delegator: opt.Runner.Session(w, s.Settings.Model, s.Settings.Effort), Store: store,
-		Concurrency: s.Settings.Concurrency, MaxTokens: s.Settings.MaxTokens, Progress: opt.Progress,
-	}
-	waivers := report.Waivers(s.Policy.Waivers, opt.Waivers)
 
+	// What earlier runs left.
+	earlier := thread.open(opt.Key, s.Settings)
+	var shapes []ledger.File
+	if earlier.creditKey.Exists() {
+		shapes = writer.Shapes(opt.Version, codex.version(), thread.Epoch)
+	}
+	credited := earlier.Credit.Earned(shapes, earlier.creditKey)
+	past := history.New(ctx, w, contents, s.Settings.Excludes, earlier.Head)
+	carried := earlier.Carry(past, gate, credited)
+	waivers := earlier.Waivers(report.Waivers(s.Policy.Waivers, thread.Waivers))
+
+	// The reviews.
+	store := dispatch.OpenStore(ctx, storeConfig(s, w, opt, codex, earlier.Fixes()))
+	dispatcher := dispatch.Dispatcher{
+		Delegator: codex.session(w), Store: store, Budget: cmp.Or(opt.Budget, budget.New(s.Settings)), Concurrency: s.Settings.Concurrency, Progress: opt.Progress,
+	}
 	own := checks.Run(p.Loaded, w, s.InForce)
-	found, reviews := review(ctx, dispatcher, writer, p.Batches())
-	judged, opinions := judge(ctx, dispatcher, writer, found, waivers)
+	batches := p.BatchesWithout(credited)
+	intent, intentNotices := writer.Intent(ctx, thread.Description, s.Change)
+	reviews := dispatcher.Run(ctx, "reviews", writer.Reviews(batches, intent))
+	coverage := report.Cover(p, credited, reviews)
+	findings := ledger.Join(carried, writer.Findings(reviews, head), gate)
 
-	notices, err := store.Close()
-	r, decisions := report.Make(report.Run{
-		Commits: s.Change.Commits, InForce: s.InForce, PullRequest: opt.PullRequest, Files: p.Files(), Gaps: p.Gaps(),
-		Findings: slices.Concat(own.Findings, judged), Delegations: slices.Concat(reviews, opinions),
-		Waivers: waivers, GapsAccepted: opt.GapsAccepted, Notices: slices.Concat(own.Notices, notices, opt.Notices),
+	// Second opinions and rechecks.
+	questions := opinion.Questions(findings, opinion.Rules{
+		Gate: gate, Waivers: waivers, SecondOpinions: s.Settings.SecondOpinion, Carried: s.Settings.Shard <= 1 && !p.SkipAuthor, Since: past.Since,
 	})
-	return Result{r, decisions}, err
+	answers := dispatcher.Run(ctx, "second opinions and rechecks", writer.Questions(questions, batches))
+	findings = opinion.Apply(findings, questions, task.Answers(answers), w, head)
+	findings = append(earlier.CarryOwn(own.Findings, checks.Looks(s.Settings)), ledger.Settle(findings, gate, coverage.Reviewed)...)
+
+	// The report, and the ledger.
+	storeNotices, err := store.Close()
+	r, decisions := report.Make(report.Run{
+		Commits: s.Change.Commits, InForce: s.InForce, PullRequest: thread.PullRequest, Coverage: coverage, Findings: findings,
+		Results: slices.Concat(reviews, answers), Gaps: slices.Concat(p.Gaps(), earlier.gaps), Waivers: waivers, GapsAccepted: thread.GapsAccepted,
+		Notices: slices.Concat(earlier.notices, own.Notices, intentNotices, storeNotices, opt.Notices),
+	})
+	credit := ledger.NewCredit(shapes, ledger.Earning(credited, coverage.Reviewed, findings, r.Gaps), earlier.creditKey)
+	return Result{r, decisions, thread.record(ledger.Record{Credit: credit, Findings: findings, Waivers: waivers}, earlier, r, ctx.Err() != nil)}, err
 }
 
-// finding is a model's finding, with the diff that its review was given.
-type finding struct {
-	scorecard.Checked
-	parts []*plan.Part
-}
-
-func review(ctx context.Context, d *dispatch.Dispatcher, writer task.Writer, batches []plan.Batch) (found []finding, done []report.Delegation) {
-	calls := writer.Reviews(batches)
-	for i, result := range d.Run(ctx, "reviews", calls) {
-		personas := []string{batches[i].Persona.Name}
-		done = append(done, report.Delegation{Result: result, Personas: personas, Files: calls[i].Files})
-		for _, f := range result.Response.Findings {
-			checked := writer.Workspace.Check(f)
-			checked.Personas = personas
-			found = append(found, finding{checked, batches[i].Parts})
-		}
+func storeConfig(s Subject, w *workspace.Workspace, opt Options, codex codex, fixes map[string]string) dispatch.StoreConfig {
+	c := s.Change
+	return dispatch.StoreConfig{
+		Settings: s.Settings, TrackedIn: c.Repo.TrackedIn, Change: c.Commits.Base + ".." + c.Commits.Tree,
+		Head: c.Head, Base: c.OldBlobs(), ChangeList: w.ChangeList(),
+		Version: opt.Version, CodexVersion: codex.version, Key: opt.Key, Epoch: opt.Thread.Epoch, Fixes: fixes, ShardDir: opt.ShardDir,
 	}
-	return found, done
-}
-
-// judge gets the second opinions. Personas that make the very same claim share one.
-func judge(ctx context.Context, d *dispatch.Dispatcher, writer task.Writer, found []finding, waivers map[string]*scorecard.Waiver) (judged []scorecard.Checked, done []report.Delegation) {
-	var calls []dispatch.Call
-	var digests []string
-	about, settings := map[string][]int{}, writer.InForce.Settings
-	for i, f := range found {
-		if judged = append(judged, f.Checked); settings.SecondOpinion && opinion.Wanted(f.Checked, settings.Gate()) && waivers[f.ID] == nil {
-			call := writer.SecondOpinion(f.Checked, f.parts)
-			digest := call.Task.Digest()
-			if about[digest] = append(about[digest], i); len(about[digest]) == 1 {
-				calls, digests = append(calls, call), append(digests, digest)
-			}
-		}
-	}
-	for n, result := range d.Run(ctx, "second opinions", calls) {
-		first := found[about[digests[n]][0]]
-		delegation := report.Delegation{Result: result, Files: []string{first.Path}, About: fmt.Sprintf("Second opinion on `%s`: ", first.ID)}
-		for _, i := range about[digests[n]] {
-			if delegation.Personas = append(delegation.Personas, found[i].Personas...); result.Opinion != nil && result.Response.Covered() {
-				judged[i] = opinion.Apply(judged[i], result.Opinion, writer.Workspace)
-			}
-		}
-		done = append(done, delegation)
-	}
-	return judged, done
 }
 
 // Ask delegates one request about the head, with the same personas, masking and sandbox as a review.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/council-action/council-action/delegate"
+	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -17,38 +18,18 @@ type Delegator interface {
 	Run(ctx context.Context, task delegate.Task) delegate.Outcome
 }
 
-// Call is one delegation to be made.
-type Call struct {
-	Task delegate.Task
-	// Files are all that it is about.
-	Files []string
-	// Tokens estimates its first request and answer.
-	Tokens int
-}
-
-// Result is what became of a call.
-type Result struct {
-	delegate.Outcome
-	// Withheld is why it was not made, or did not finish. Outcome is then empty.
-	Withheld scorecard.Class `json:"withheld,omitempty"`
-	Reused   bool            `json:"reused,omitempty"`
-}
-
 // Dispatcher runs the calls of one review.
 type Dispatcher struct {
-	Delegator              Delegator
-	Store                  *Store
-	Concurrency, MaxTokens int
+	Delegator   Delegator
+	Store       *Store
+	Budget      *budget.Budget
+	Concurrency int
 	// Progress gets one line at a time.
 	Progress func(line string)
-
-	mu sync.Mutex
-	// spent counts the tokens of finished calls, and reserved the estimates of running ones.
-	spent, reserved int
 }
 
 // Run starts calls in order, and returns when each has a result. kind names them in the progress.
-func (d *Dispatcher) Run(ctx context.Context, kind string, calls []Call) []Result {
+func (d Dispatcher) Run(ctx context.Context, kind string, calls []Call) []Result {
 	results := make([]Result, len(calls))
 	var fresh []int
 	for i, c := range calls {
@@ -62,20 +43,23 @@ func (d *Dispatcher) Run(ctx context.Context, kind string, calls []Call) []Resul
 	}
 
 	var running sync.WaitGroup
+	var counting sync.Mutex
 	slots, done := make(chan struct{}, d.Concurrency), 0
 	for _, i := range fresh {
 		slots <- struct{}{}
-		if results[i].Withheld = d.admit(ctx, calls[i], &running); results[i].Withheld != "" {
+		// Holding the first request here keeps the order, and starts no Codex for what cannot be paid.
+		first, err := d.Budget.Hold(ctx, calls[i].request(calls[i].Task.Model, calls[i].Tokens), nil)
+		if err != nil {
+			results[i] = withheld(ctx, err)
 			<-slots
 			continue
 		}
 		running.Go(func() {
 			defer func() { <-slots }()
-			if results[i] = d.delegate(ctx, calls[i]); results[i].Withheld == "" {
-				d.mu.Lock()
-				defer d.mu.Unlock()
-				done++
-				d.spent, d.reserved = d.spent+cost(calls[i], results[i]), d.reserved-calls[i].Tokens
+			results[i] = d.delegate(ctx, calls[i], first)
+			counting.Lock()
+			defer counting.Unlock()
+			if done++; results[i].Withheld == "" {
 				d.Progress(fmt.Sprintf("  [%d/%d] %s", done, len(fresh), describe(calls[i], results[i])))
 			}
 		})
@@ -83,68 +67,59 @@ func (d *Dispatcher) Run(ctx context.Context, kind string, calls []Call) []Resul
 	running.Wait()
 
 	for i, c := range calls {
-		d.Store.share(c, results[i])
+		results[i].Call = c
+		results[i] = d.Store.share(results[i])
 	}
 	return results
 }
 
-// admit reserves a call's estimate, or says why it must not start.
-func (d *Dispatcher) admit(ctx context.Context, c Call, running *sync.WaitGroup) scorecard.Class {
-	reserve := func() bool {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		fits := d.spent+d.reserved+c.Tokens <= d.MaxTokens
-		if fits {
-			d.reserved += c.Tokens
-		}
-		return fits
+const cancelled = "The run was cancelled before the delegation finished."
+
+func withheld(ctx context.Context, refusal error) Result {
+	if ctx.Err() != nil {
+		return Result{Withheld: scorecard.Cancelled, Why: cancelled}
 	}
-	fits := reserve()
-	if !fits {
-		running.Wait() // they may cost less than was reserved
-		fits = reserve()
-	}
-	switch {
-	case ctx.Err() != nil:
-		return scorecard.Cancelled
-	case !fits:
-		return scorecard.OverBudget
-	default:
-		return ""
-	}
+	return Result{Withheld: scorecard.OverBudget, Why: refusal.Error()}
 }
 
-func (d *Dispatcher) delegate(ctx context.Context, c Call) Result {
-	r := Result{Outcome: d.Delegator.Run(ctx, c.Task)}
-	if ctx.Err() != nil && r.Response.Status == delegate.Failed {
-		return Result{Withheld: scorecard.Cancelled}
+func (d Dispatcher) delegate(ctx context.Context, c Call, first *budget.Hold) Result {
+	defer first.Settle(budget.Spent{}) // if no request took its place
+	task := c.Task
+	task.Budget = purse{d.Budget, c, first}
+	r := Result{Call: c, Outcome: d.Delegator.Run(ctx, task)}
+	if ctx.Err() != nil && !r.Response.Covered() {
+		r.Withheld, r.Why, r.Response.Failures = scorecard.Cancelled, cancelled, nil // what it found and spent still counts
 	}
-	d.Store.keep(c, r)
+	d.Store.keep(r)
 	r.Trace = nil // it can hold megabytes
 	return r
 }
 
-func cost(c Call, r Result) int {
-	tokens := r.Response.Metadata.TokensIn + r.Response.Metadata.TokensOut
-	for _, f := range r.Response.Failures {
-		if f.Class == scorecard.Timeout {
-			tokens = max(tokens, c.Tokens)
-		}
+// purse is one delegation's way to the budget.
+type purse struct {
+	budget *budget.Budget
+	call   Call
+	first  *budget.Hold
+}
+
+func (p purse) Admit(ctx context.Context, model string, tokens int) (func(delegate.Spent), error) {
+	hold, err := p.budget.Hold(ctx, p.call.request(model, tokens), p.first)
+	if err != nil {
+		return nil, err
 	}
-	if tokens == 0 && len(r.Decisions) > 0 {
-		return c.Tokens // the model did answer, but a failed call reports no usage, and some providers never do
-	}
-	return tokens
+	return func(s delegate.Spent) { hold.Settle(budget.Spent{In: s.In, Cached: s.Cached, Out: s.Out}) }, nil
 }
 
 func describe(c Call, r Result) string {
-	about, status := text.QuoteName(c.Files[0]), "ok"
-	if len(c.Files) > 1 {
+	who, about, status := c.Task.Persona, text.QuoteName(c.Files[0]), "ok"
+	if c.Task.SecondOpinion {
+		who, about = c.Kind(), text.QuoteName(c.Task.Target)
+	} else if len(c.Files) > 1 {
 		about += fmt.Sprintf(" and %d more", len(c.Files)-1)
 	}
-	for _, f := range r.Response.Failures {
-		status = string(f.Class)
+	for _, gap := range r.Gaps() {
+		status = string(gap.Class)
 	}
 	took := (time.Duration(r.Response.Metadata.DurationMS) * time.Millisecond).Round(100 * time.Millisecond)
-	return fmt.Sprintf("%s on %s: %s (%s)", c.Task.Persona, about, status, took)
+	return fmt.Sprintf("%s on %s: %s (%s)", who, about, status, took)
 }

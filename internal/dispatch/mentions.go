@@ -19,18 +19,26 @@ import (
 type mentions struct {
 	Plain []string `json:"plain,omitempty"`
 	Globs []string `json:"globs,omitempty"`
+	// ChangeList says that a command named changed.txt, which every push that adds a file alters.
+	ChangeList bool `json:"change_list,omitempty"`
 }
 
-// pathIndex finds the head's files by the ends of their paths.
+// pathIndex finds the files of the head and of base/ by the ends of their paths.
 type pathIndex struct {
-	tree   Tree
-	byBase map[string][]string
+	cfg    StoreConfig
+	paths  []string
+	byName map[string][]string
 }
 
-func newPathIndex(tree Tree) *pathIndex {
-	x := &pathIndex{tree, map[string][]string{}}
-	for _, file := range tree.Paths() {
-		x.byBase[path.Base(file)] = append(x.byBase[path.Base(file)], file)
+func newPathIndex(cfg StoreConfig) *pathIndex {
+	x := &pathIndex{cfg, slices.Clone(cfg.Head.Paths()), map[string][]string{}}
+	for _, file := range slices.Sorted(maps.Keys(cfg.Base)) {
+		if cfg.Head.Blob(file) == "" {
+			x.paths = append(x.paths, file)
+		}
+	}
+	for _, file := range x.paths {
+		x.byName[path.Base(file)] = append(x.byName[path.Base(file)], file)
 	}
 	return x
 }
@@ -50,6 +58,13 @@ func (x *pathIndex) named(trace *delegate.Trace) mentions {
 			globs[pathEnd(pattern)] = true
 		}
 	}
+	list := false
+	for name := range plain {
+		list = list || path.Base(name) == evidence.ChangeList
+	}
+	for glob := range globs {
+		list = list || doublestar.MatchUnvalidated(glob, evidence.ChangeList)
+	}
 	for _, output := range trace.Outputs {
 		for _, line := range text.Lines(output) {
 			// A path with spaces is a whole line of find's output, or stands before a colon in grep's.
@@ -60,24 +75,26 @@ func (x *pathIndex) named(trace *delegate.Trace) mentions {
 			}
 		}
 	}
-	return mentions{slices.Sorted(maps.Keys(plain)), slices.Sorted(maps.Keys(globs))}
+	return mentions{slices.Sorted(maps.Keys(plain)), slices.Sorted(maps.Keys(globs)), list}
 }
 
 func tokens(s string) []string {
 	return strings.FieldsFunc(s, func(r rune) bool { return strings.ContainsRune(" \t\n'\"`:;,=()<>|&", r) })
 }
 
-// pathEnd drops from a name whatever leads to our copy of the head.
+// pathEnd drops from a name whatever leads to our copy of the head or the base.
 func pathEnd(name string) string {
 	name = "/" + path.Clean(strings.TrimSpace(name))
-	if _, below, found := strings.Cut(name, "/"+evidence.Folder+"/"); found {
-		return below
+	for _, folder := range []string{evidence.Folder, evidence.BaseFolder} {
+		if _, below, found := strings.Cut(name, "/"+folder+"/"); found {
+			name = "/" + below
+		}
 	}
 	return strings.TrimPrefix(path.Clean(name), "/")
 }
 
 func (x *pathIndex) resolve(name string) (files []string) {
-	for _, file := range x.byBase[path.Base(name)] {
+	for _, file := range x.byName[path.Base(name)] {
 		if file == name || strings.HasSuffix(file, "/"+name) {
 			files = append(files, file)
 		}
@@ -88,15 +105,18 @@ func (x *pathIndex) resolve(name string) (files []string) {
 // digest identifies the files that n stands for, with their content.
 func (x *pathIndex) digest(n mentions) string {
 	var state []string
+	if n.ChangeList {
+		state = append(state, x.cfg.ChangeList)
+	}
 	for _, name := range n.Plain {
 		for _, file := range x.resolve(name) {
-			state = append(state, file, x.tree.Blob(file))
+			state = append(state, file, x.cfg.Head.Blob(file), x.cfg.Base[file])
 		}
 	}
 	for _, glob := range n.Globs {
-		for _, file := range x.tree.Paths() {
+		for _, file := range x.paths {
 			if matches, _ := doublestar.Match("**/"+glob, file); matches { // a word that is no glob matches nothing
-				state = append(state, file, x.tree.Blob(file))
+				state = append(state, file, x.cfg.Head.Blob(file), x.cfg.Base[file])
 			}
 		}
 	}

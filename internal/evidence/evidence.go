@@ -14,8 +14,12 @@ import (
 	"github.com/council-action/council-action/scorecard"
 )
 
-// Folder is the name under which the model sees the head's files.
-const Folder = "head"
+// The names under which the model sees the head's files, the changed files as they were, and the list of those.
+const (
+	Folder     = "head"
+	BaseFolder = "base"
+	ChangeList = "changed.txt"
+)
 
 // Match is where a quote was found.
 type Match struct {
@@ -67,7 +71,7 @@ func NewChecker(files []*change.File, read func(path string) (string, error), ma
 // Find looks for quote in the file that target names, nearest to the lines it cites.
 func (c *Checker) Find(target, quote string) (Match, bool) {
 	cited, lines := scorecard.ParseTarget(strings.TrimSpace(target)), parseQuote(quote)
-	for _, path := range spellings(cited.Path) {
+	for _, path := range Spellings(cited.Path) {
 		src := c.source(path)
 		if src == nil {
 			continue
@@ -117,15 +121,15 @@ func (m Match) Place(f scorecard.Finding) scorecard.Checked {
 	return scorecard.Checked{ID: m.ID, Status: status, Location: m.Location, Finding: f, Removed: m.Removed, InDiff: m.InDiff}
 }
 
-// spellings lists what a model may have meant by path, likeliest first.
-func spellings(path string) []string {
+// Spellings lists what a model may have meant by path, likeliest first.
+func Spellings(path string) []string {
 	paths := []string{path}
 	if unquoted, err := strconv.Unquote(`"` + strings.Trim(path, `"`) + `"`); err == nil {
 		paths = append(paths, unquoted) // a prompt quotes a name with odd bytes
 	}
 	for _, p := range paths {
 		p = strings.TrimPrefix(p, "./")
-		paths = append(paths, p, strings.TrimPrefix(p, Folder+"/"))
+		paths = append(paths, p, strings.TrimPrefix(p, Folder+"/"), strings.TrimPrefix(p, BaseFolder+"/"))
 	}
 	return slices.Compact(paths)
 }

@@ -2,9 +2,11 @@ package ledger
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/council-action/council-action/internal/seal"
 	"github.com/council-action/council-action/internal/text"
+	"github.com/council-action/council-action/scorecard"
 )
 
 // Credit has an entry for every path of a change, keyed by a digest of the path. Its value is the
@@ -55,4 +57,36 @@ func NewCredit(files []File, reviewed map[string]bool, key seal.Key) Credit {
 		}
 	}
 	return c
+}
+
+// Earning returns the files that have credit after a run: those that had it, and those that were reviewed with no gap.
+// A gap about a finding outside the change counts against the files whose review reported it.
+func Earning(credited, reviewed map[string]bool, findings []Finding, gaps []scorecard.Gap) map[string]bool {
+	gapped := map[string]bool{}
+	for _, gap := range gaps {
+		for _, file := range gap.Files {
+			gapped[file] = gapped[file] || !gap.Recovered
+		}
+	}
+	earning := maps.Clone(reviewed)
+	maps.DeleteFunc(earning, func(file string, _ bool) bool { return gapped[file] })
+	for _, f := range findings {
+		if gapped[f.Path] && !f.carried && f.Status != scorecard.Open {
+			maps.DeleteFunc(earning, func(file string, _ bool) bool { return slices.Contains(f.From, file) })
+		}
+	}
+	maps.Copy(earning, credited)
+	return earning
+}
+
+// Fixes digests the fixes that the ledger holds, by the file of the finding that each one settles.
+// A response from before a fix must not be reused, or it would bring the finding back.
+func (l Ledger) Fixes() map[string]string {
+	fixes := map[string]string{}
+	for _, f := range l.Findings {
+		if f.Fix != nil {
+			fixes[f.Path] = text.Digest(fixes[f.Path], f.Fix.Digest)
+		}
+	}
+	return fixes
 }

@@ -37,7 +37,8 @@ type Finding struct {
 	Quote string `json:"quote,omitempty"`
 	// From lists the files whose review reported it, if its own is not among them.
 	From []string `json:"from,omitempty"`
-	// CheckedAt is the last commit at which a model said that it holds.
+	// Said is the commit at which it was first put in these words, and CheckedAt the last at which a model said that it holds.
+	Said      string `json:"said,omitempty"`
 	CheckedAt string `json:"checked_at,omitempty"`
 	// Judged says that a second opinion or a recheck has been answered.
 	Judged bool `json:"judged,omitempty"`
@@ -52,6 +53,8 @@ type Finding struct {
 	Line string `json:"-"`
 	// Origin tells the runs of shards apart. Findings share a second opinion only within one.
 	Origin string `json:"-"`
+	// Batch is the place of the review that reported it among this run's.
+	Batch int `json:"-"`
 	// carried says that it came from an earlier run, and reopened that it was fixed there.
 	carried, reopened bool
 }

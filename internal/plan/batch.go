@@ -17,6 +17,15 @@ const (
 	bytesPerToken = 4
 )
 
+// room is how many bytes of diff a delegation gets. Of a context window, half of what the fixed prompt leaves is kept for reading.
+func room(s policy.Settings) int {
+	if s.ContextWindow == 0 {
+		return BatchBytes
+	}
+	const denseBytesPerToken = 3
+	return min((s.ContextWindow-fixedTokens)/2*denseBytesPerToken, BatchBytes)
+}
+
 // Batch is the files of one delegation.
 type Batch struct {
 	Persona *policy.Persona
@@ -46,7 +55,7 @@ func Tokens(parts []*Part) int { return fixedTokens + size(parts)/bytesPerToken 
 // file shift every later batch, and so void their reuse. Instead the list is cut
 // at its weakest seam until each piece fits, and a seam's strength depends only
 // on the two paths that meet there.
-func batches(persona *policy.Persona, parts []*Part) (all []Batch) {
+func batches(persona *policy.Persona, parts []*Part, limit int) (all []Batch) {
 	var whole []*Part
 	for _, p := range parts {
 		if p.count > 1 {
@@ -60,26 +69,26 @@ func batches(persona *policy.Persona, parts []*Part) (all []Batch) {
 	for i := 1; i < len(whole); i++ {
 		seams[i] = seam(whole[i-1].file.Path, whole[i].file.Path)
 	}
-	for _, group := range cut(whole, seams) {
+	for _, group := range cut(whole, seams, limit) {
 		all = append(all, Batch{persona, group})
 	}
 	return all
 }
 
-func fits(parts []*Part) bool { return len(parts) <= batchFiles && size(parts) <= BatchBytes }
+func fits(parts []*Part, limit int) bool { return len(parts) <= batchFiles && size(parts) <= limit }
 
-func cut(parts []*Part, seams []uint64) [][]*Part {
+func cut(parts []*Part, seams []uint64, limit int) [][]*Part {
 	if len(parts) == 0 {
 		return nil
 	}
-	if len(parts) == 1 || fits(parts) {
+	if len(parts) == 1 || fits(parts, limit) {
 		return [][]*Part{parts}
 	}
 	at := 1 + slices.Index(seams[1:], slices.Min(seams[1:]))
-	left, right := cut(parts[:at], seams[:at]), cut(parts[at:], seams[at:])
+	left, right := cut(parts[:at], seams[:at], limit), cut(parts[at:], seams[at:], limit)
 	// A cut near an end leaves a scrap, which would cost a whole call's fixed tokens.
 	last, first := left[len(left)-1], right[0]
-	if joined := slices.Concat(last, first); min(size(last), size(first)) < BatchBytes/4 && fits(joined) {
+	if joined := slices.Concat(last, first); min(size(last), size(first)) < limit/4 && fits(joined, limit) {
 		left[len(left)-1], right = joined, right[1:]
 	}
 	return append(left, right...)

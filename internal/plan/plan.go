@@ -107,15 +107,21 @@ func (p *Plan) Gaps() (gaps []scorecard.Gap) {
 }
 
 // Batches returns the batches in the order in which they run, riskiest first. A shard has only its own.
-func (p *Plan) Batches() (all []Batch) {
+func (p *Plan) Batches() []Batch { return p.BatchesWithout(nil) }
+
+// BatchesWithout is Batches of the files that have no credit.
+func (p *Plan) BatchesWithout(credited map[string]bool) (all []Batch) {
 	shares := map[*policy.Persona][]*Part{}
 	for _, fate := range p.Fates {
+		if credited[fate.File.Path] {
+			continue
+		}
 		for _, persona := range fate.Personas {
 			shares[persona] = append(shares[persona], fate.Parts...)
 		}
 	}
 	for _, persona := range p.personas {
-		all = append(all, batches(persona, shares[persona])...)
+		all = append(all, batches(persona, shares[persona], room(p.settings))...)
 	}
 	return byRisk(slices.DeleteFunc(all, func(b Batch) bool { return !b.inShard(p.settings.Shard, p.settings.Shards) }))
 }
@@ -131,4 +137,32 @@ func (p *Plan) PartAt(place scorecard.Location) *Part {
 		}
 	}
 	return nil
+}
+
+// PartsOf returns as much of the diff of files as fits in one delegation.
+func (p *Plan) PartsOf(files []string) []*Part {
+	var changed []*change.File
+	for _, fate := range p.Fates {
+		if len(fate.Parts) > 0 && slices.Contains(files, fate.File.Path) {
+			changed = append(changed, fate.File)
+		}
+	}
+	parts, _ := p.Fit(changed)
+	return parts
+}
+
+// Fit returns as much of the diff of any files as fits in one delegation, in their order, and the paths of those that are not whole in it.
+func (p *Plan) Fit(files []*change.File) (parts []*Part, left []string) {
+	limit := room(p.settings)
+	for _, f := range files {
+		all, _ := Split(f, limit)
+		fitted := len(all) > 0 && (len(parts) == 0 || fits(append(slices.Clip(parts), all[0]), limit))
+		if fitted {
+			parts = append(parts, all[0])
+		}
+		if !fitted || len(all) > 1 {
+			left = append(left, f.Path)
+		}
+	}
+	return parts, left
 }

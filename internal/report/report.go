@@ -10,30 +10,25 @@ import (
 
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/dispatch"
+	"github.com/council-action/council-action/internal/ledger"
+	"github.com/council-action/council-action/internal/plan"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/runfolder"
 	"github.com/council-action/council-action/scorecard"
 )
-
-// Delegation is a call's result, with whom and what it concerns.
-type Delegation struct {
-	dispatch.Result
-	Personas, Files []string
-	// About opens the message of each of its gaps. It is empty for a review, whose gaps cost its files their coverage.
-	About string
-}
 
 // Run is all that a report is made from.
 type Run struct {
 	Commits     change.Commits
 	InForce     policy.InForce
 	PullRequest *scorecard.PullRequest
-	Files       []scorecard.File
-	// Findings each name one persona.
-	Findings     []scorecard.Checked
-	Delegations  []Delegation
+	Coverage    Coverage
+	Findings    []ledger.Finding
+	// Results are those of the reviews, the second opinions and the rechecks.
+	Results []dispatch.Result
+	// Gaps are those of no delegation.
 	Gaps         []scorecard.Gap
-	Waivers      map[string]*scorecard.Waiver
+	Waivers      ledger.Waivers
 	GapsAccepted *scorecard.Waiver
 	Notices      []string
 }
@@ -42,41 +37,63 @@ type Run struct {
 func Make(run Run) (*scorecard.Report, []json.RawMessage) {
 	gate := run.InForce.Settings.Gate()
 	gate.GapsAccepted = run.GapsAccepted
-	gaps, lost := run.gaps()
-	r := scorecard.Chair(run.scorecards(), gaps, gate)
-	r.Base, r.Head, r.PullRequest = run.Commits.Base, run.Commits.Head, run.PullRequest
-	for _, f := range run.Files {
-		if class := lost[f.Path]; class != "" {
-			f.Status, f.Reason = scorecard.FileGap, string(class)
-		}
-		r.Files = append(r.Files, f)
-	}
+	gaps := slices.Clone(run.Gaps)
 	var decisions []json.RawMessage
-	for _, d := range run.Delegations {
-		decisions = append(decisions, d.Decisions...)
+	for _, result := range run.Results {
+		gaps, decisions = append(gaps, result.Gaps()...), append(decisions, result.Decisions...)
 	}
-	r.Usage, r.Decisions = run.usage(), runfolder.Digest(decisions)
-	r.Notices = slices.Concat(run.InForce.Notices, expired(run.InForce.Policy.Waivers, r.Open()), run.Notices)
+	r := scorecard.Chair(run.scorecards(), gaps, gate)
+	r.Base, r.Head, r.PullRequest, r.Files = run.Commits.Base, run.Commits.Head, run.PullRequest, run.Coverage.Files
+	r.Usage, r.Decisions = usage(run.Results, run.InForce.Settings.Prices), runfolder.Digest(decisions)
+	r.Usage.Credited = run.Coverage.Credited
+	r.Notices = slices.Concat(run.InForce.Notices, expired(run.InForce.Policy.Waivers, r.Open()), run.Waivers.Outgrown(r.Open()), run.Notices)
 	return r, decisions
 }
 
-// Waivers returns those that hold now, by finding id.
-func Waivers(inPolicy []policy.Waiver, commented []scorecard.Waiver) map[string]*scorecard.Waiver {
-	all := map[string]*scorecard.Waiver{}
-	for _, w := range inPolicy {
-		if !w.Expired(time.Now()) {
-			all[w.ID] = &w.Waiver
+// Coverage is what became of the changed files.
+type Coverage struct {
+	Files []scorecard.File
+	// Reviewed holds those that this run's reviews covered whole, and Credited counts those that needed none.
+	Reviewed map[string]bool
+	Credited int
+}
+
+// Cover gives each file of a plan the class of the first gap that cost it its review.
+func Cover(p *plan.Plan, credited map[string]bool, reviews []dispatch.Result) Coverage {
+	lost := map[string]scorecard.Class{}
+	for _, review := range reviews {
+		for _, gap := range review.Gaps() {
+			for _, file := range gap.Files {
+				if !gap.Recovered && lost[file] == "" {
+					lost[file] = gap.Class
+				}
+			}
 		}
 	}
-	for _, w := range commented {
-		all[w.ID] = &w
+	c := Coverage{Files: p.Files(), Reviewed: map[string]bool{}, Credited: len(credited)}
+	for i, f := range c.Files {
+		if class := lost[f.Path]; class != "" {
+			c.Files[i].Status, c.Files[i].Reason = scorecard.FileGap, string(class)
+		} else if f.Status == scorecard.FileReviewed && !credited[f.Path] {
+			c.Reviewed[f.Path] = true
+		}
 	}
-	return all
+	return c
+}
+
+// Waivers lists those of the policy that hold now, and then those of comments.
+func Waivers(inPolicy []policy.Waiver, commented []ledger.Waiver) (all []ledger.Waiver) {
+	for _, w := range inPolicy {
+		if !w.Expired(time.Now()) {
+			all = append(all, ledger.Waiver{Waiver: w.Waiver})
+		}
+	}
+	return append(all, commented...)
 }
 
 func expired(waivers []policy.Waiver, open []scorecard.Checked) (notices []string) {
 	for _, w := range waivers {
-		if w.Expired(time.Now()) && slices.ContainsFunc(open, func(f scorecard.Checked) bool { return f.ID == w.ID }) {
+		if w.Expired(time.Now()) && slices.ContainsFunc(open, func(f scorecard.Checked) bool { return f.ID == w.ID || f.FormerID == w.ID }) {
 			notices = append(notices, fmt.Sprintf("The waiver of `%s` at `%s` expired after %s.", w.ID, w.By, w.Expires.Format(time.DateOnly)))
 		}
 	}
@@ -92,66 +109,18 @@ func (run Run) scorecards() (all []scorecard.Scorecard) {
 		return cards[persona]
 	}
 	for _, f := range run.Findings {
-		if w := run.Waivers[f.ID]; w != nil && f.Status != scorecard.Refuted {
+		if w := run.Waivers.Of(f.Checked); w != nil && f.Status != scorecard.Refuted && f.Status != scorecard.Fixed {
 			f.Status, f.Waiver = scorecard.Waived, w
 		}
-		of(f.Personas[0]).Findings = append(of(f.Personas[0]).Findings, f)
+		of(f.Persona()).Findings = append(of(f.Persona()).Findings, f.Checked)
 	}
-	for _, d := range run.Delegations {
-		for _, persona := range d.Personas {
-			of(persona).Failures = append(of(persona).Failures, d.Response.Failures...)
+	for _, r := range run.Results {
+		for _, persona := range r.Call.Personas {
+			of(persona).Failures = append(of(persona).Failures, r.Response.Failures...)
 		}
 	}
 	for _, persona := range slices.Sorted(maps.Keys(cards)) {
 		all = append(all, *cards[persona])
 	}
 	return all
-}
-
-// gaps also returns the class of the first gap that cost each file its review.
-func (run Run) gaps() (all []scorecard.Gap, lost map[string]scorecard.Class) {
-	all, lost = slices.Clone(run.Gaps), map[string]scorecard.Class{}
-	for _, d := range run.Delegations {
-		for _, gap := range d.gaps(run.InForce.Settings) {
-			all = append(all, gap)
-			for _, file := range gap.Files {
-				if d.About == "" && !gap.Recovered && lost[file] == "" {
-					lost[file] = gap.Class
-				}
-			}
-		}
-	}
-	return all, lost
-}
-
-func (d Delegation) gaps(s policy.Settings) (gaps []scorecard.Gap) {
-	for _, persona := range d.Personas {
-		for _, f := range d.Response.Failures {
-			gaps = append(gaps, scorecard.Gap{Class: f.Class, Persona: persona, Message: d.About + f.Message, Files: d.Files, Recovered: f.Recovered})
-		}
-		if class := d.Withheld; class != "" {
-			cause := map[scorecard.Class]string{
-				scorecard.OverBudget:   fmt.Sprintf("The delegation did not fit in the budget of %d tokens.", s.MaxTokens),
-				scorecard.ShardMissing: "No shard's output holds this delegation for this commit.",
-				scorecard.Cancelled:    "The run was cancelled before the delegation finished.",
-			}[class]
-			gaps = append(gaps, scorecard.Gap{Class: class, Persona: persona, Message: d.About + class.Message(cause), Files: d.Files})
-		}
-	}
-	return gaps
-}
-
-func (run Run) usage() (u scorecard.Usage) {
-	for _, d := range run.Delegations {
-		if d.Withheld != "" {
-			continue
-		}
-		if u.Delegations++; d.Reused {
-			u.Reused++
-			continue
-		}
-		u.TokensIn += d.Response.Metadata.TokensIn
-		u.TokensOut += d.Response.Metadata.TokensOut
-	}
-	return u
 }

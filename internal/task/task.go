@@ -1,17 +1,26 @@
-// Package task writes what each delegation is given: a batch to review, a claim to test, or a user's request.
+// Package task writes what each delegation is given: a batch to review, claims to test, or a user's request.
 package task
 
 import (
+	"context"
 	"fmt"
-	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/council-action/council-action/delegate"
+	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/dispatch"
+	"github.com/council-action/council-action/internal/ledger"
 	"github.com/council-action/council-action/internal/plan"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/internal/workspace"
 	"github.com/council-action/council-action/scorecard"
+)
+
+const (
+	maxIntent     = 4000
+	bytesPerToken = 4
 )
 
 // Writer writes the calls about one change.
@@ -22,8 +31,43 @@ type Writer struct {
 	Scan      bool
 }
 
-// Reviews makes a call of each batch.
-func (w Writer) Reviews(batches []plan.Batch) (calls []dispatch.Call) {
+// Intent returns what the author says of a change, or failing that its commits' messages, fit for a prompt, and a notice if it was cut.
+func (w Writer) Intent(ctx context.Context, said string, c *change.Change) (intent string, notices []string) {
+	if !w.InForce.Settings.Intent || w.Scan {
+		return "", nil
+	}
+	if strings.TrimSpace(said) == "" {
+		said = c.Messages(ctx)
+	}
+	// A credential that the cut runs through must still be whole when it is looked for.
+	intent = strings.TrimSpace(w.Workspace.Mask(text.Clip(strings.ReplaceAll(said, "\r\n", "\n"), 16*maxIntent)))
+	if len(intent) <= maxIntent {
+		return intent, nil
+	}
+	return text.Clip(intent, maxIntent) + "\n[cut]", []string{fmt.Sprintf("What the author says of the change is long, so the reviewer was given its first %d bytes.", maxIntent)}
+}
+
+// Reviews makes a call of each batch. Only the code reviewer is told the intent: a reassuring one makes a model miss vulnerabilities (arXiv 2603.18740).
+func (w Writer) Reviews(batches []plan.Batch, intent string) (calls []dispatch.Call) {
+	question := w.question()
+	for _, b := range batches {
+		files := plan.Paths(b.Parts)
+		task := w.task(b.Persona, delegate.Request{
+			Persona: b.Persona.Name, Target: files[0], ContextFiles: files[1:], Question: question, TimeoutSeconds: w.InForce.Settings.Timeout,
+		}, files)
+		if task.Material = w.Workspace.MaskDiff(plan.Diff(b.Parts)); b.Persona.Name == policy.CodeReviewer {
+			task.Intent = intent
+		}
+		calls = append(calls, dispatch.Call{Task: task, Files: files, Personas: []string{b.Persona.Name}, Tokens: tokens(task)})
+	}
+	return calls
+}
+
+func tokens(t delegate.Task) int {
+	return plan.Tokens(nil) + (len(t.Material)+len(t.Guidance)+len(t.Intent))/bytesPerToken
+}
+
+func (w Writer) question() string {
 	question := "Review this part of a change."
 	if w.Scan {
 		question = "Review these files as they stand. This is a scan, so every line is shown as added."
@@ -31,39 +75,34 @@ func (w Writer) Reviews(batches []plan.Batch) (calls []dispatch.Call) {
 	if extra := w.InForce.Settings.Question; extra != "" {
 		question += "\nAlso answer this, through findings: " + w.Workspace.Mask(extra)
 	}
-	for _, b := range batches {
-		files := plan.Paths(b.Parts)
-		task := w.task(b.Persona, delegate.Request{
-			Persona: b.Persona.Name, Target: files[0], ContextFiles: files[1:], Question: question, TimeoutSeconds: w.InForce.Settings.Timeout,
-		}, files)
-		task.Material = w.Workspace.MaskDiff(plan.Diff(b.Parts))
-		calls = append(calls, dispatch.Call{Task: task, Files: files, Tokens: plan.Tokens(b.Parts)})
-	}
-	return calls
+	return question
 }
 
 func (w Writer) task(persona *policy.Persona, request delegate.Request, files []string) delegate.Task {
-	return delegate.Task{
-		Request: request, Brief: persona.Brief + w.InForce.Guidance(files), Schema: persona.Schema, SchemaFile: persona.SchemaFile,
-	}
+	t := delegate.Task{Request: request, Brief: persona.Brief, Guidance: w.InForce.Guidance(files), Schema: persona.Schema, SchemaFile: persona.SchemaFile}
+	t.Model, t.Effort = w.InForce.Settings.ModelFor(persona.Name)
+	return t
 }
 
-// SecondOpinion asks to disprove a finding that came from a review of parts.
-func (w Writer) SecondOpinion(f scorecard.Checked, parts []*plan.Part) dispatch.Call {
-	question := "Is the claim true?"
-	if f.Status == scorecard.OutsideChange {
-		question += " Its lines are outside the change. If this change causes the failure, uphold the claim and quote the changed line " +
-			"that causes it. If the failure was there before, uphold it and leave the quote empty."
-	} else if part := w.Plan.PartAt(f.Location); part != nil {
-		parts = []*plan.Part{part}
+// Shapes returns the changed files as credit sees them. versions are whatever else, once it changes, calls for a new review.
+func (w Writer) Shapes(versions ...string) []ledger.File {
+	files, byPersona := make([]ledger.File, len(w.Plan.Fates)), map[*policy.Persona]string{}
+	for i, fate := range w.Plan.Fates {
+		f := fate.File
+		if files[i].Paths = change.Paths([]*change.File{f}); fate.Listed.Status != scorecard.FileReviewed {
+			continue
+		}
+		parts := append([]string{
+			w.InForce.Settings.BaseURL, w.InForce.Guidance([]string{f.Path}), f.Old.Blob, f.New.Blob, strconv.FormatBool(f.New.Link()),
+		}, versions...)
+		for _, persona := range fate.Personas {
+			if byPersona[persona] == "" {
+				t := w.task(persona, delegate.Request{Persona: persona.Name, Question: w.question()}, nil)
+				byPersona[persona] = text.Digest(t.Digest(), t.Model, t.Effort)
+			}
+			parts = append(parts, byPersona[persona])
+		}
+		files[i].Shape = text.Digest(parts...)
 	}
-	files := append([]string{f.Path}, slices.DeleteFunc(plan.Paths(parts), func(file string) bool { return file == f.Path })...)
-	claim := fmt.Sprintf("Claim: %q\nAt: %s\nQuoting: %q\n\n", text.Clip(f.Claim, 4000), text.QuoteName(f.Ref()), text.Clip(f.Evidence, 8000))
-	return dispatch.Call{Files: files, Tokens: plan.Tokens(parts), Task: delegate.Task{
-		Request: delegate.Request{
-			Persona: f.Personas[0], Target: f.Ref(), ContextFiles: files[1:],
-			Question: question + w.InForce.Guidance(files), TimeoutSeconds: w.InForce.Settings.Timeout,
-		},
-		Material: claim + w.Workspace.MaskDiff(plan.Diff(parts)), SecondOpinion: true,
-	}}
+	return files
 }

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/council-action/council-action/ci"
+	"github.com/council-action/council-action/internal/conductor"
+	"github.com/council-action/council-action/internal/ledger"
+	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/scorecard"
+)
+
+// thread hands the pull request and its comments to the conductor, with notices about the commands in them.
+func (a *action) thread(ctx context.Context, s policy.Settings) (conductor.Thread, []string) {
+	pr, discussion := a.comments()
+	if pr == nil {
+		return conductor.Thread{}, nil
+	}
+	orders := discussion.Orders(ctx, waiveRules(s, pr))
+	t := conductor.Thread{
+		PullRequest: &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, Description: pr.Description(),
+		Waivers: ledgerWaivers(orders.Waivers), GapsAccepted: orders.GapsAccepted, Epoch: orders.Review,
+	}
+	if a.event.Whole(a.scope) {
+		t.Owner = fmt.Sprintf("%s#%d %s", os.Getenv("GITHUB_REPOSITORY"), pr.Number, a.scope.Name)
+		t.Ledger, t.Unread, t.Run = discussion.Ledger, discussion.Unread, a.event.OwnRun()
+	}
+	return t, orders.Notices
+}
+
+func ledgerWaivers(commented []ci.CommentWaiver) (all []ledger.Waiver) {
+	for _, w := range commented {
+		all = append(all, ledger.Waiver(w))
+	}
+	return all
+}
+
+// stored is how the publisher gets the ledger's next text.
+func stored(update ledger.Update) func(ci.Stored) string {
+	return func(now ci.Stored) string {
+		if update == nil {
+			return now.Ledger
+		}
+		return update(now.Ledger, ledgerWaivers(now.Waivers))
+	}
+}

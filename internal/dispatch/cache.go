@@ -1,0 +1,82 @@
+package dispatch
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/council-action/council-action/delegate"
+	"github.com/council-action/council-action/internal/store"
+)
+
+const maxCacheBytes = 64 << 20
+
+// responseCache holds the outcomes that lost no coverage.
+type responseCache struct {
+	cfg   StoreConfig
+	dir   store.Dir[sealed]
+	index func() *pathIndex
+}
+
+// sealed is a cached value. Any job of a branch can write that branch's cache, but only ours has the model's key.
+type sealed struct {
+	Seal   string          `json:"seal,omitempty"`
+	Cached json.RawMessage `json:"cached"`
+}
+
+type cached struct {
+	delegate.Outcome
+	// Named is what the model's commands named, and NamedDigest the state of those files then.
+	Named       mentions `json:"named,omitzero"`
+	NamedDigest string   `json:"named_digest,omitempty"`
+}
+
+func openCache(ctx context.Context, cfg StoreConfig) (*responseCache, error) {
+	dir := cfg.Settings.CacheDir
+	if dir == "" {
+		caches, err := os.UserCacheDir()
+		if err != nil {
+			return nil, err
+		}
+		dir = filepath.Join(caches, "council-action")
+	}
+	path, tracked, err := cfg.TrackedIn(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	if len(tracked) > 0 {
+		return nil, fmt.Errorf("`%s` holds files that came from git", dir)
+	}
+	if os.Mkdir(path, 0o755) == nil { // it is ours alone, and may lie in the checkout
+		_ = os.WriteFile(filepath.Join(path, ".gitignore"), []byte("*\n"), 0o644)
+	}
+	return &responseCache{cfg, store.Dir[sealed](path), sync.OnceValue(func() *pathIndex { return newPathIndex(cfg) })}, nil
+}
+
+func (c *responseCache) get(key string) (Result, bool) {
+	var e cached
+	s, ok := c.dir.Get(key)
+	if !ok || c.cfg.Key.Exists() && !c.cfg.Key.Sealed(s.Seal, key, string(s.Cached)) || json.Unmarshal(s.Cached, &e) != nil {
+		return Result{}, false
+	}
+	if !e.Response.Covered() || e.Response.Metadata.CodexVersion != c.cfg.CodexVersion() || e.NamedDigest != "" && e.NamedDigest != c.index().digest(e.Named) {
+		return Result{}, false
+	}
+	return Result{Outcome: e.Outcome, Reused: true}, true
+}
+
+func (c *responseCache) put(key string, r Result) error {
+	e := cached{Outcome: r.Outcome}
+	if len(r.Trace.Commands) > 0 {
+		e.Named = c.index().named(r.Trace)
+		e.NamedDigest = c.index().digest(e.Named)
+	}
+	raw, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	return c.dir.Put(key, sealed{c.cfg.Key.Seal(key, string(raw)), raw})
+}

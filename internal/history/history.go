@@ -1,0 +1,108 @@
+// Package history relates the change under review to the earlier commits of its pull request:
+// what changed since a finding was last checked, and where its quote is now.
+package history
+
+import (
+	"context"
+	"slices"
+
+	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/evidence"
+	"github.com/council-action/council-action/internal/ledger"
+	"github.com/council-action/council-action/internal/text"
+	"github.com/council-action/council-action/internal/workspace"
+)
+
+// shortestMoved is the size below which a quote is too common to be followed into another file.
+const shortestMoved = 20
+
+// History answers questions about one run's change. It fetches an earlier commit only when an answer needs it.
+type History struct {
+	*workspace.Workspace
+	contents workspace.Contents
+	excludes func(path string) bool
+	// byPath holds the changed files that were read, under their old names too.
+	byPath map[string]*change.File
+	// last is the commit that the ledger's paths are of.
+	last    string
+	since   map[string]*Since
+	compare func(commit string) *Since
+}
+
+// New returns the history of the change that w was made from.
+func New(ctx context.Context, w *workspace.Workspace, contents workspace.Contents, excludes func(path string) bool, last string) *History {
+	h := &History{Workspace: w, contents: contents, excludes: excludes, byPath: map[string]*change.File{}, last: last, since: map[string]*Since{}}
+	h.compare = func(commit string) *Since { return h.read(ctx, commit) }
+	for _, f := range contents.Loaded {
+		if f.Moved() {
+			h.byPath[f.Old.Path] = f
+		}
+	}
+	for _, f := range contents.Loaded {
+		h.byPath[f.Path] = f
+	}
+	return h
+}
+
+// Since returns what changed between an earlier commit and the head.
+func (h *History) Since(commit string) *Since {
+	if h.since[commit] == nil {
+		h.since[commit] = h.compare(commit)
+	}
+	return h.since[commit]
+}
+
+// rename returns the present name of a file that the ledger knows as path.
+func (h *History) rename(path string) string {
+	if h.contents.Change.Head.Blob(path) != "" {
+		return path
+	}
+	if f := h.byPath[path]; f != nil && f.New.Exists() {
+		return f.Path
+	}
+	if to, moved := h.Since(h.last).moves[path]; moved {
+		return to
+	}
+	return path
+}
+
+// Follow looks for a finding's quote in its file, and failing that among what was added to other files since the last run.
+func (h *History) Follow(f ledger.Finding) ledger.Trail {
+	trail := ledger.Trail{Path: h.rename(f.Path)}
+	file := h.byPath[trail.Path]
+	trail.Excluded, trail.Unreadable = file == nil && h.excludes(trail.Path), file != nil && file.Unreadable != ""
+	if trail.Places = h.places(trail.Path, f); len(trail.Places) > 0 || trail.Excluded || trail.Unreadable {
+		return trail
+	}
+	if f.Removed || len(evidence.Squeeze(f.Needle())) < shortestMoved {
+		return trail
+	}
+	for _, other := range h.contents.Loaded {
+		if places := h.places(other.Path, f); len(places) > 0 && h.gained(other.Path, f, trail.Path) {
+			return ledger.Trail{Path: other.Path, Places: places}
+		}
+	}
+	return trail
+}
+
+func (h *History) places(path string, f ledger.Finding) []evidence.Match {
+	return slices.DeleteFunc(h.FindAgain(path, f.Needle(), f.Removed), func(m evidence.Match) bool {
+		return !m.Touches && (!f.Anywhere || path != f.Path)
+	})
+}
+
+// gained reports whether a file got a finding's quote since the last run. If that cannot be told, a file that is gone was probably renamed.
+func (h *History) gained(path string, f ledger.Finding, own string) bool {
+	since := h.Since(h.last)
+	if since.Whole {
+		return h.contents.Change.Head.Blob(own) == ""
+	}
+	return slices.ContainsFunc(since.view.FindAgain(path, f.Needle(), false), func(m evidence.Match) bool { return m.Changed })
+}
+
+// Stands reports whether a fix is still in place, and returns it under its file's present name.
+func (h *History) Stands(fix ledger.Fix) (ledger.Fix, bool) {
+	fix.Path = h.rename(fix.Path)
+	content, _ := h.contents.Change.Head.Read(fix.Path) // a file that is gone has no lines
+	return fix, fix.Stands(text.Lines(content))
+}

@@ -1,0 +1,104 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/council-action/council-action/scorecard"
+)
+
+// Join puts this run's findings after the carried ones. A new one on a carried one's line takes its
+// id, and so its thread and waiver. One that only repeats a claim which still fails the gate is left out.
+func Join(carried, fresh []Finding, gate scorecard.Gate) []Finding {
+	standing := map[claim]scorecard.Severity{}
+	for _, f := range carried {
+		if f.stops(gate) && !f.Gone {
+			standing[f.claim()] = f.Severity
+		}
+	}
+	return slices.DeleteFunc(adopt(slices.Concat(carried, fresh)), func(f Finding) bool {
+		severity, repeats := standing[f.claim()]
+		return !f.carried && repeats && !f.Severity.Above(severity)
+	})
+}
+
+// claim is what one persona says of one line.
+type claim struct{ id, persona, text string }
+
+func (f Finding) claim() claim { return claim{f.ID, f.Persona(), clip(f.Claim, tight)} }
+
+// voice is all that one persona says of one line.
+func (f Finding) voice() claim { return claim{id: f.ID, persona: f.Persona()} }
+
+func adopt(all []Finding) []Finding {
+	earlier := map[string]Finding{}
+	for _, f := range all {
+		if _, taken := earlier[f.Line]; f.carried && f.Line != "" && (!taken || f.ID == f.Line) {
+			earlier[f.Line] = f
+		}
+	}
+	all = slices.Clone(all)
+	for i, f := range all {
+		if e, known := earlier[f.Line]; known && !f.carried {
+			if all[i].ID = e.ID; e.alive() && !e.reopened {
+				all[i].Since = e.Since
+			}
+		}
+	}
+	return all
+}
+
+// Settle decides between carried and new findings, once opinions and rechecks are in. reviewed holds the files that this run reviewed whole.
+func Settle(all []Finding, gate scorecard.Gate, reviewed map[string]bool) []Finding {
+	all = adopt(all) // an answer may have moved either kind
+	// The worst severity that is alive on each line, and that this run's review gave in each voice.
+	alive, fresh, first := worst[string]{}, worst[claim]{}, map[claim]string{}
+	for _, f := range all {
+		if _, seen := first[f.voice()]; !seen && f.stops(gate) {
+			first[f.voice()] = f.Said
+		}
+		if f.alive() && !f.carried {
+			fresh.note(f.voice(), f.Severity)
+		}
+	}
+	all = slices.DeleteFunc(all, func(f Finding) bool {
+		switch {
+		case !f.carried || !f.alive():
+			return false
+		case f.stops(gate): // of a persona's many wordings, the first and the last are kept
+			return f.Said != first[f.voice()] && fresh.reaches(f.voice(), f.Severity)
+		default:
+			return reviewed[f.Path] && !f.reopened || fresh.reaches(f.voice(), f.Severity)
+		}
+	})
+	for _, f := range all {
+		if f.alive() {
+			alive.note(f.ID, f.Severity)
+		}
+	}
+	type said struct {
+		claim
+		status   scorecard.Status
+		severity scorecard.Severity
+	}
+	seen := map[said]bool{}
+	return slices.DeleteFunc(all, func(f Finding) bool {
+		s := said{claim{f.ID, f.Persona(), f.Claim}, f.Status, f.Severity}
+		twice := seen[s]
+		seen[s] = true
+		return twice || f.Status == scorecard.Fixed && alive.reaches(f.ID, f.Severity)
+	})
+}
+
+// worst holds the worst severity that was noted for each key.
+type worst[K comparable] map[K]scorecard.Severity
+
+func (w worst[K]) note(key K, s scorecard.Severity) {
+	if !w.reaches(key, s) {
+		w[key] = s
+	}
+}
+
+func (w worst[K]) reaches(key K, s scorecard.Severity) bool {
+	noted, ok := w[key]
+	return ok && !s.Above(noted)
+}

@@ -1,0 +1,95 @@
+package opinion
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/council-action/council-action/internal/evidence"
+	"github.com/council-action/council-action/internal/history"
+	"github.com/council-action/council-action/internal/ledger"
+	"github.com/council-action/council-action/scorecard"
+)
+
+// Code finds quotes in the change and its head.
+type Code interface {
+	Find(target, quote string) (evidence.Match, bool)
+}
+
+func old(o *scorecard.Opinion) bool { return o.Introduced != nil && !*o.Introduced }
+
+// judge lets a second opinion move or refute a finding only by what it quotes.
+func judge(f ledger.Finding, o *scorecard.Opinion, code Code) ledger.Finding {
+	proof, found := code.Find(o.Target, o.Evidence)
+	own, located := code.Find(f.Target, f.Needle())
+	switch {
+	case f.Status == scorecard.Unverified && o.Upheld && found:
+		f, own, located = moved(f, proof, o), proof, true
+	case f.Status == scorecard.Unverified:
+		f.Dismissed, located = !o.Upheld, false
+	case !o.Upheld && found && refutes(proof, f, own):
+		f.Status = scorecard.Refuted
+	case !o.Upheld || f.Status != scorecard.OutsideChange || o.Evidence == "":
+	case found && proof.Changed:
+		f.Claim += fmt.Sprintf(" It shows at `%s`, and this line causes it.", f.Ref())
+		f, own = moved(f, proof, o), proof
+	case !found && !old(o):
+		f.Status = scorecard.Unverified // it says that the change is the cause, and cannot show where
+	}
+	if f.Status == scorecard.Open && old(o) && located && !own.Changed {
+		f.Status, f.Anywhere = scorecard.OutsideChange, false
+	}
+	f.Opinion, f.Judged = o, true
+	return f
+}
+
+// moved opens a finding at the lines that an opinion quotes. One of an earlier run keeps its id, unless it never had lines.
+func moved(f ledger.Finding, to evidence.Match, o *scorecard.Opinion) ledger.Finding {
+	if !f.Gone {
+		f.ID = to.ID
+	}
+	f.Status, f.Gone, f.Anywhere, f.Line = scorecard.Open, false, !to.Touches, to.ID
+	f.Location, f.Removed, f.InDiff = to.Location, to.Removed, to.InDiff
+	f.Target, f.Evidence, f.Quote, f.Suggestion = to.Ref(), o.Evidence, to.Quote, ""
+	return f
+}
+
+// recheck fixes a finding whose quote is still there only on a quote of code that changed since.
+// A fixed finding keeps the commit of its last check, so that if it comes back, the next recheck sees all that followed.
+func recheck(f ledger.Finding, o *scorecard.Opinion, code Code, since *history.Since, head string) ledger.Finding {
+	f.Opinion, f.Judged = o, true
+	switch {
+	case f.Gone && !o.Upheld:
+		f.Status, f.Gone = scorecard.Fixed, false
+	case f.Gone:
+		if to, found := code.Find(o.Target, o.Evidence); found {
+			f = moved(f, to, o)
+			if f.CheckedAt = head; f.Anywhere && old(o) {
+				f.Status, f.Anywhere = scorecard.OutsideChange, false // the change no longer has a part in it
+			}
+		}
+	case !o.Upheld:
+		if f.Fix = fix(f, o, since); f.Fix != nil {
+			f.Status = scorecard.Fixed
+			break
+		}
+		fallthrough
+	default:
+		f.CheckedAt = head
+	}
+	return f
+}
+
+// fix returns the code that an opinion quotes, if it was added, removed or re-indented since.
+func fix(f ledger.Finding, o *scorecard.Opinion, since *history.Since) *ledger.Fix {
+	proof, file, found := since.Find(o.Target, o.Evidence)
+	if !found || file == nil || !quotesCode(proof, f.Path) || since.Whole && overlaps(proof, f) {
+		return nil // in the whole change, the finding's own lines are new too
+	}
+	code := func(line string) bool { return isCode(proof.Path, line) }
+	for i, lines := range [][]string{proof.AddedLines, proof.RemovedLines} {
+		if slices.ContainsFunc(lines, code) {
+			return ledger.NewFix(proof.Path, lines, i == 1, file.Old.Lines, file.New.Lines)
+		}
+	}
+	return nil
+}
