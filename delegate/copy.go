@@ -25,6 +25,7 @@ type workCopy struct {
 // startCopy belongs to the Runner and not to one delegation, whose end must not spoil the copy for the others.
 func (r *Runner) startCopy(workspace Workspace) *workCopy {
 	change, hasBase := workspace.(ChangeWorkspace)
+	hasBase = hasBase && change.HasBase()
 	dir, err := r.scratch()
 	c := &workCopy{dir: dir, hasBase: hasBase, done: make(chan struct{})}
 	finish := func(err error) {

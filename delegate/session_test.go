@@ -155,6 +155,8 @@ type slowChange struct {
 	finish func(context.Context) error
 }
 
+func (slowChange) HasBase() bool { return true }
+
 func (s slowChange) CopyChangeTo(ctx context.Context, dir string) error {
 	if err := s.finish(ctx); err != nil {
 		return err

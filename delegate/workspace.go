@@ -24,6 +24,8 @@ type Workspace interface {
 // ChangeWorkspace is a Workspace that can also show what a change started from.
 type ChangeWorkspace interface {
 	Workspace
+	// HasBase is false if there is no change to show, as in a scan. CopyChangeTo is then not called.
+	HasBase() bool
 	// CopyChangeTo writes base/ and changed.txt in dir, the folder that holds head/. It is called once, after CopyTo.
 	CopyChangeTo(ctx context.Context, dir string) error
 }

@@ -16,12 +16,12 @@ const (
 	changeList = "changed.txt"
 )
 
-// hasBase is false for a scan, and for a request about named files: neither is about a change.
-func (w *Workspace) hasBase() bool { return w.change.Commits.Base != "" && len(w.named) == 0 }
+// HasBase is false for a scan, and for a request about named files: neither is about a change.
+func (w *Workspace) HasBase() bool { return w.change.Commits.Base != "" && len(w.named) == 0 }
 
 // CopyChangeTo writes base/ and changed.txt into dir. Where there is no base, it writes nothing.
 func (w *Workspace) CopyChangeTo(ctx context.Context, dir string) error {
-	if !w.hasBase() {
+	if !w.HasBase() {
 		return nil
 	}
 	var files []change.Version
@@ -40,7 +40,7 @@ func (w *Workspace) CopyChangeTo(ctx context.Context, dir string) error {
 // ChangeList is the text of changed.txt, or "" where there is no base. Each line holds a status, a tab
 // and a path. A renamed file has its old path, a tab and its new one.
 func (w *Workspace) ChangeList() string {
-	if !w.hasBase() {
+	if !w.HasBase() {
 		return ""
 	}
 	var list strings.Builder
