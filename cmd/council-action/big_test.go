@@ -1,0 +1,81 @@
+package main
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/standin"
+)
+
+func bigWorld(t *testing.T, bulk rig.Bulk, head rig.Files) *rig.World {
+	t.Helper()
+	binary, err := exec.LookPath("council-action")
+	rig.Must(t, err)
+	return rig.NewBigWorld(t, binary, bulk, rig.Files{login: before}, head)
+}
+
+// sparse is what actions/checkout leaves with sparse-checkout, of a commit that has no ref.
+func sparse(t *testing.T, w *rig.World, fetchOptions ...string) *rig.Repo {
+	r := rig.NewRepo(t)
+	r.Git("remote", "add", "origin", w.GitHub.URL+"/"+standin.Repository)
+	r.Git("config", "http."+w.GitHub.URL+"/.extraheader", "AUTHORIZATION: "+standin.GitAuthorization())
+	r.Git(append(append([]string{"fetch", "--quiet", "--depth=1"}, fetchOptions...), "origin", w.Merge)...)
+	r.Git("sparse-checkout", "set", ".github")
+	r.Git("checkout", "--quiet", "--detach", w.Merge)
+	return r
+}
+
+func TestARunCancelledWhileTheTreeIsCopiedCompletesItsCheck(t *testing.T) {
+	t.Parallel()
+	const files = 20_000
+	w, temp := bigWorld(t, rig.Bulk{Files: files}, rig.Files{login: after}), rig.TempDir(t)
+	w.Model.Follow(first(standin.Run("ls head")))
+	run := w.Start(rig.Job{Checkout: sparse(t, w), Env: rig.Vars{"TMPDIR": temp}})
+	var copies []string
+	for deadline := time.Now().Add(2 * time.Minute); len(copies) == 0; time.Sleep(time.Millisecond) {
+		if copies, _ = filepath.Glob(temp + "/*/*/head/lib"); time.Now().After(deadline) {
+			t.Fatal("the copy never began")
+		}
+	}
+	// The run is held still, so that what is counted here is what the signal finds.
+	rig.Must(t, run.Cmd.Process.Signal(syscall.SIGSTOP))
+	copied, _ := filepath.Glob(copies[0] + "/*/*/*.ts")
+	rig.Must(t, run.Cmd.Process.Signal(syscall.SIGINT))
+	rig.Must(t, run.Cmd.Process.Signal(syscall.SIGCONT))
+	if len(copied) == files {
+		t.Fatal("the copy was whole before the signal")
+	}
+
+	ends(t, w, run.Wait(), "incomplete cancelled 3 cancelled")
+	equal(t, "the check's status", w.Check().Status, "completed")
+	equal(t, "temporary files", readAll(t, temp), "")
+}
+
+func TestABloblessCheckoutShowsTheModelEveryTextAndDownloadsNoImage(t *testing.T) {
+	t.Parallel()
+	w := bigWorld(t, rig.Bulk{Files: 300, Images: 3, ImageBytes: 1000}, rig.Files{login: after, "shell.png": "<?php run($_GET['c']);\n"})
+	path, content := rig.BulkFile(299)
+	w.Model.Follow(first(standin.Run("cat head/"+path+" head/shell.png; ls head/assets/set0"), blocker))
+	job := alone
+	job.Checkout = sparse(t, w, "--filter=blob:none")
+	run := ends(t, w, w.Action(job), blocked)
+
+	equal(t, "source under an image's name", fates(run.Report())["shell.png"], "reviewed")
+	holds(t, w.Model.Take()[1].ToolOutput, strings.TrimSpace(content), "<?php run(", "photo2.png")
+	missing := job.Checkout.Git("rev-list", "--objects", "--missing=print", "--quiet", w.GitHub.Head)
+	equal(t, "files that were never fetched", strings.Count(missing, "?"), 3)
+}
+
+func TestOnlyTheReviewOfAChangeIsToldOfABase(t *testing.T) {
+	t.Parallel()
+	w := world(t, nil, nil)
+	ends(t, w, w.Action(alone), passed)
+	holds(t, told(w), "base/", "changed.txt")
+	ends(t, w, w.Action(rig.Job{Event: "schedule"}), passed)
+	lacks(t, told(w), "base/", "changed.txt")
+}
