@@ -30,7 +30,7 @@ func (b bench) secondPush() []row {
 }
 
 func (b bench) plan() []row {
-	var peakMB float64
+	var peak float64
 	planOf := func(files int) func() time.Duration {
 		w := rig.NewWorld(b.t, b.binary, nil, rig.Many(files, 100))
 		w.Origin.Git("gc", "--quiet")
@@ -39,17 +39,22 @@ func (b bench) plan() []row {
 			if !strings.Contains(run.Stdout, fmt.Sprintf("Files: %d.", files)) {
 				b.t.Fatalf("the plan lacks files:\n%.500s", run.Stdout)
 			}
-			bytes := float64(run.Cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-			if runtime.GOOS == "linux" {
-				bytes *= 1024
-			}
-			peakMB = max(peakMB, bytes/1e6)
+			peak = max(peak, peakMB(run))
 			return run.Took
 		}
 	}
 	large, small := race(planOf(10_000), planOf(1000))
 	return []row{
 		{"`plan` on 10,000 files and a million added lines", fmt.Sprintf("%.2f s", large), fmt.Sprintf("1,000 files: %.2f s", small), large / small, 12, false},
-		{"Its peak memory", fmt.Sprintf("%.0f MB", peakMB), "300 MB", peakMB / 300, 1, false},
+		{"Its peak memory", fmt.Sprintf("%.0f MB", peak), "300 MB", peak / 300, 1, false},
 	}
+}
+
+// peakMB is the most memory that a run, or any one process that it started, held.
+func peakMB(run *rig.Run) float64 {
+	bytes := float64(run.Cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	if runtime.GOOS == "linux" {
+		bytes *= 1024
+	}
+	return bytes / 1e6
 }
