@@ -26,7 +26,7 @@ func unescape(text string) (edits []edit) {
 		if plain, ok := shortEscapes[rest[1]]; ok && rest[0] == '\\' {
 			// The rules expect the line break that ends a string, and most lines of a notebook have no other escape.
 			if !strings.HasPrefix(rest, `\n"`) {
-				edits = append(edits, edit{span{at, at + 2}, plain})
+				edits = append(edits, edit{source: span{at, at + 2}, text: plain})
 			}
 			at += 2
 		} else if m := escape.FindStringSubmatch(rest); m != nil {
@@ -34,7 +34,7 @@ func unescape(text string) (edits []edit) {
 			if rest[0] == '&' {
 				char = []byte(html.UnescapeString(m[0]))
 			}
-			edits = append(edits, edit{span{at, at + len(m[0])}, string(char)})
+			edits = append(edits, edit{source: span{at, at + len(m[0])}, text: string(char)})
 			at += len(m[0])
 		} else {
 			at++
@@ -74,19 +74,19 @@ func (a *alphabet) start(text string, at int) int {
 	return at
 }
 
+func paddedEnd(text string, at int) int { return len(text) - len(strings.TrimLeft(text[at:], "=")) }
+
 // toURL64 gives base64 of either alphabet, padded, wrapped or neither, one spelling that gitleaks decodes.
 var toURL64 = strings.NewReplacer("+", "-", "/", "_", "=", "", "\n", "", "\r", "", " ", "", "\t", "")
 
 // decodeRuns has gitleaks decode each run of base64 or hex that holds text.
 func decodeRuns(text string) (edits []edit) {
 	decode := func(s span) bool {
-		for s.end < len(text) && text[s.end] == '=' {
-			s.end++
-		}
+		s.end = paddedEnd(text, s.end)
 		run := toURL64.Replace(s.of(text))
 		plain, _ := codec.NewDecoder().Decode(run, nil)
 		if plain != run {
-			edits = append(edits, edit{s, plain})
+			edits = append(edits, edit{source: s, text: plain})
 		}
 		return plain != run
 	}

@@ -55,7 +55,7 @@ var (
 // judge gives a match its kind and what to mask, or reports that it is no credential at all.
 func judge(l Leak, path, text string) (Leak, bool) {
 	l.parts = []span{l.secret}
-	shipped, isShipped := defaultDetector().Config.Rules[l.Rule]
+	shipped, isShipped := defaultEngine().rules[l.Rule]
 	before := text[max(l.secret.start-80, 0):l.secret.start]
 	switch {
 	case armoured(l.Value):
@@ -88,11 +88,6 @@ func judge(l Leak, path, text string) (Leak, bool) {
 		l.Kind = Vendored
 	}
 	return l, true
-}
-
-// keywordFirst reports whether one of gitleaks' expressions is a keyword, an operator and any value of the right length.
-func keywordFirst(expression string) bool {
-	return strings.HasPrefix(strings.TrimPrefix(expression, "(?i)"), `[\w.-]{0,50}?`)
 }
 
 // vendoredTest asks for both, so that the name of a folder cannot excuse a credential.

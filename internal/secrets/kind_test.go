@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
@@ -173,6 +174,19 @@ func TestAWeakPasswordIsMaskedOnlyInItsURL(t *testing.T) {
 	got := Default().Mask("redis://:winter@cache and the winter sale; https://" + token + ":x-oauth-basic@git.example")
 	if want := "redis://:[REDACTED]@cache and the winter sale; https://[REDACTED]:[REDACTED]@git.example"; got != want {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestAValueIsFoundWholeWhereverItStandsFromItsKeyword(t *testing.T) {
+	long, filler := rig.Letters("long", 3*reach), strings.Repeat("x; ", reach)
+	for text, want := range map[string]string{
+		"a\nİİ API_KEY =\n\n  '" + opaque + "'\nb":       "a\nİİ API_KEY =\n\n  '[REDACTED]'\nb",
+		filler + "secret='" + long + "==';" + filler:     filler + "secret='[REDACTED]';" + filler,
+		"secret =\n" + filler + "\n\n" + opaque + " key": "",
+	} {
+		if got := Default().Mask(text); got != cmp.Or(want, text) {
+			t.Errorf("got %q", got)
+		}
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/viper"
 	"github.com/zricethezav/gitleaks/v8/config"
-	"github.com/zricethezav/gitleaks/v8/detect"
 )
 
 // ConfigFile is where a repository keeps its own gitleaks rules.
@@ -26,19 +25,19 @@ type Rules struct {
 	// Missing is the file that the configuration extends, if it is not there. The default rules stand in for it.
 	Missing string
 
-	detector func() *detect.Detector
-	ignored  map[string][]Ignored
+	engine  func() *engine
+	ignored map[string][]Ignored
 }
 
 // Default returns the rules that gitleaks ships. They are compiled on first use.
-func Default() *Rules { return &Rules{detector: defaultDetector} }
+func Default() *Rules { return &Rules{engine: defaultEngine} }
 
-var defaultDetector = sync.OnceValue(func() *detect.Detector {
-	d, err := compile(defaultConfig, nil)
+var defaultEngine = sync.OnceValue(func() *engine {
+	e, err := compile(defaultConfig, nil)
 	if err != nil {
 		panic(err) // the text is a constant
 	}
-	return d
+	return e
 })
 
 // Load returns the rules of ConfigFile, or the default ones if read does not find it, with the entries of IgnoreFile.
@@ -54,7 +53,7 @@ func Load(read func(path string) (string, error)) (*Rules, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	d, err := compile(text, func(path string) (string, error) {
+	e, err := compile(text, func(path string) (string, error) {
 		text, err := read(path)
 		if errors.Is(err, fs.ErrNotExist) { // another job may copy it in
 			r.Missing = path
@@ -65,11 +64,11 @@ func Load(read func(path string) (string, error)) (*Rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.detector = func() *detect.Detector { return d }
+	r.engine = func() *engine { return e }
 	return r, nil
 }
 
-func compile(text string, read func(string) (string, error)) (d *detect.Detector, err error) {
+func compile(text string, read func(string) (string, error)) (_ *engine, err error) {
 	defer func() { // gitleaks panics on a bad regular expression
 		if p := recover(); p != nil {
 			err = fmt.Errorf("%v", p)
@@ -83,9 +82,7 @@ func compile(text string, read func(string) (string, error)) (d *detect.Detector
 	if err != nil {
 		return nil, err
 	}
-	d = detect.NewDetector(cfg)
-	d.IgnoreGitleaksAllow = true // the change would be excusing itself
-	return d, nil
+	return newEngine(cfg), nil
 }
 
 // resolve parses a configuration and folds in the one it extends. Left to

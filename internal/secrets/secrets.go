@@ -5,9 +5,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/zricethezav/gitleaks/v8/detect"
-	"github.com/zricethezav/gitleaks/v8/report"
 )
 
 // maxDepth is how many times a text is decoded, as for a key in escaped JSON in base64.
@@ -61,8 +58,12 @@ func (r *Rules) Find(path, text string) []Leak {
 }
 
 // search returns the leaks in text and in its decodings, placed in text.
-func (r *Rules) search(path, text string, depth int) []Leak {
-	leaks := r.detect(path, text)
+func (r *Rules) search(path, text string, depth int) (leaks []Leak) {
+	for _, match := range r.engine().matches(path, text) {
+		if l, ok := judge(match, path, text); ok {
+			leaks = append(leaks, l.spelledIn(text))
+		}
+	}
 	for n, decode := range []func(string) []edit{unescape, decodeRuns} {
 		if depth == maxDepth {
 			break
@@ -71,49 +72,12 @@ func (r *Rules) search(path, text string, depth int) []Leak {
 		if v.text == "" {
 			continue
 		}
-		for _, l := range r.search(path, v.text, depth+1) {
-			if strings.Contains(l.match.of(v.text), omission) {
-				continue // its two ends are not neighbours in the text
-			}
-			l.match, l.secret, l.Outer, l.decoder = v.origin(l.match), v.origin(l.secret), nil, n+1
-			for i, part := range l.parts {
-				l.parts[i] = v.origin(part)
-			}
-			l.parts = slices.Compact(l.parts)
+		for _, l := range v.restore(r.search(path, v.text, depth+1)) {
+			l.Outer, l.decoder = nil, n+1
 			leaks = append(leaks, l.spelledIn(text))
 		}
 	}
 	return merge(leaks)
-}
-
-func (r *Rules) detect(path, text string) (leaks []Leak) {
-	//nolint:staticcheck // gitleaks v8 takes no other type
-	found := r.detector().Detect(detect.Fragment{Raw: text, FilePath: path})
-	if len(found) == 0 {
-		return nil
-	}
-	starts := lineStarts(text)
-	for _, f := range found {
-		if f.Secret == "" {
-			continue // a rule about the file's name alone
-		}
-		if l, ok := judge(place(f, text, starts), path, text); ok {
-			leaks = append(leaks, l.spelledIn(text))
-		}
-	}
-	return leaks
-}
-
-// place finds a finding's bytes. Its column is off by one on every line but the first.
-func place(f report.Finding, text string, starts []int) Leak {
-	from := min(max(starts[min(f.StartLine, len(starts)-1)]+f.StartColumn-2, 0), len(text))
-	at := strings.Index(text[from:], f.Match)
-	if at < 0 {
-		from, at = 0, strings.Index(text, f.Match)
-	}
-	match := span{from + at, from + at + len(f.Match)}
-	start := match.start + strings.LastIndex(f.Match, f.Secret)
-	return Leak{Rule: f.RuleID, Value: f.Secret, match: match, secret: span{start, start + len(f.Secret)}}
 }
 
 func (l Leak) spelledIn(text string) Leak {

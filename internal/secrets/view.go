@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"slices"
 	"sort"
 	"strings"
 )
@@ -11,14 +12,15 @@ const omission = "\n\x00\n"
 // reach is how much of a long line a view keeps on each side of an edit.
 const reach = 512
 
-// edit puts decoded text in the place of a stretch of its source.
+// edit puts decoded text in the place of a stretch of its source, or only keeps that stretch in view.
 type edit struct {
 	source span
 	text   string
+	keep   bool
 }
 
-// view is the lines of a text that have something to decode, decoded. Gitleaks can decode as it searches,
-// but it then searches the whole text again, and does not say which characters to mask.
+// view is some lines of a text, perhaps decoded, which knows where each byte came from. Gitleaks can decode
+// as it searches, but it then searches the whole text again, and does not say which characters to mask.
 type view struct {
 	text  string
 	edits []placedEdit
@@ -26,33 +28,58 @@ type view struct {
 
 type placedEdit struct{ source, view span }
 
-// newView applies edits, which are in order.
+// newView applies edits, which are in order, and leaves out the lines that have none.
 func newView(source string, edits []edit) (v view) {
 	var b strings.Builder
-	done := 0
-	apply := func(e edit) {
-		b.WriteString(source[done:e.source.start])
-		v.edits = append(v.edits, placedEdit{e.source, span{b.Len(), b.Len() + len(e.text)}})
-		b.WriteString(e.text)
-		done = e.source.end
+	done, kept := 0, 0
+	replace := func(s span, text string) {
+		b.WriteString(source[done:s.start])
+		v.edits = append(v.edits, placedEdit{s, span{b.Len(), b.Len() + len(text)}})
+		b.WriteString(text)
+		done = s.end
 	}
-	kept := 0
 	for _, e := range edits {
-		from := max(e.source.start-reach, kept)
-		if from < e.source.start {
+		if from := max(e.source.start-reach, kept); from < e.source.start {
 			if from += strings.LastIndexByte(source[from:e.source.start], '\n') + 1; from > kept+1 {
-				apply(edit{span{kept, from}, omission})
+				replace(span{kept, from}, omission)
 			}
 		}
-		apply(e)
-		kept = min(done+reach, len(source))
-		if i := strings.IndexByte(source[done:kept], '\n'); i >= 0 {
-			kept = done + i
+		if !e.keep {
+			replace(e.source, e.text)
 		}
+		kept = max(kept, keptAfter(source, e.source.end, kept))
 	}
 	b.WriteString(source[done:kept])
 	v.text = b.String()
 	return v
+}
+
+// keptAfter returns the end of the line. It cuts a long one, but not within a value that starts after at, or right before it.
+func keptAfter(source string, at, kept int) int {
+	end := min(at+reach, len(source))
+	if i := strings.IndexByte(source[at:end], '\n'); i >= 0 {
+		return at + i
+	}
+	if end <= kept || any64.end(source[:end], max(at-keywordAfter, 0)) == end {
+		return end
+	}
+	return paddedEnd(source, any64.end(source, end))
+}
+
+// restore places leaks of the view in its source. It drops a match whose two ends are no neighbours there.
+func (v view) restore(leaks []Leak) (restored []Leak) {
+	for _, l := range leaks {
+		if strings.Contains(l.match.of(v.text), omission) {
+			continue
+		}
+		l.match, l.secret = v.origin(l.match), v.origin(l.secret)
+		for i, part := range l.parts {
+			l.parts[i] = v.origin(part)
+		}
+		l.parts = slices.Compact(l.parts)
+		restored = append(restored, l)
+	}
+	return restored
 }
 
 // origin returns the stretch of the source that a stretch of the view came from. It never splits an edit.
