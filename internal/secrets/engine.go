@@ -84,8 +84,9 @@ func run(d *detect.Detector, path, text string) (leaks []Leak) {
 		return nil
 	}
 	var starts []int
+	// Without a last line break, gitleaks holds its allowlists for lines against the whole text.
 	//nolint:staticcheck // gitleaks v8 takes no other type
-	for _, f := range d.Detect(detect.Fragment{Raw: text, FilePath: path}) {
+	for _, f := range d.Detect(detect.Fragment{Raw: text + "\n", FilePath: path}) {
 		if f.Secret == "" {
 			continue // a rule about the file's name alone
 		}

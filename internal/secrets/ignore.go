@@ -25,6 +25,11 @@ func (e Ignored) Names(l Leak) bool {
 	return e.Rule == l.Rule && e.Line == l.StartLine || l.Outer != nil && l.Kind != Issued && e.Names(*l.Outer)
 }
 
+// HasRule is Names for a leak that may have moved.
+func (e Ignored) HasRule(l Leak) bool {
+	return e.Rule == l.Rule || l.Outer != nil && e.Rule == l.Outer.Rule
+}
+
 // parseIgnored returns the entries by path. Gitleaks reads the file only from the disk, where it belongs to the change.
 func parseIgnored(text string) map[string][]Ignored {
 	entries := map[string][]Ignored{}

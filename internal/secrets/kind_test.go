@@ -180,9 +180,10 @@ func TestAWeakPasswordIsMaskedOnlyInItsURL(t *testing.T) {
 func TestAValueIsFoundWholeWhereverItStandsFromItsKeyword(t *testing.T) {
 	long, filler := rig.Letters("long", 3*reach), strings.Repeat("x; ", reach)
 	for text, want := range map[string]string{
-		"a\nİİ API_KEY =\n\n  '" + opaque + "'\nb":       "a\nİİ API_KEY =\n\n  '[REDACTED]'\nb",
-		filler + "secret='" + long + "==';" + filler:     filler + "secret='[REDACTED]';" + filler,
-		"secret =\n" + filler + "\n\n" + opaque + " key": "",
+		"a\nİİ API_KEY =\n\n  '" + opaque + "'\nb":        "a\nİİ API_KEY =\n\n  '[REDACTED]'\nb",
+		filler + "secret='" + long + "==';" + filler:      filler + "secret='[REDACTED]';" + filler,
+		"import { key } from 'a'\nkey = '" + opaque + "'": "import { key } from 'a'\nkey = '[REDACTED]'",
+		"secret =\n" + filler + "\n\n" + opaque + " key":  "",
 	} {
 		if got := Default().Mask(text); got != cmp.Or(want, text) {
 			t.Errorf("got %q", got)

@@ -48,7 +48,7 @@ func search(ctx context.Context, c Contents) (leaks, error) {
 	removed := found.removed()
 	for f, in := range found {
 		if len(in.added) > 0 {
-			before, accepted := newEarlier(in.base, func() []string { return f.Old.Lines }), ignored(ctx, c, f.Path)
+			before, accepted := newEarlier(in.base, func() []string { return f.Old.Lines }), ignored(ctx, c, f.Path, in.added)
 			in.added = slices.DeleteFunc(in.added, func(l secrets.Leak) bool { return before.has(l) || removed.has(l) || accepted(l) })
 		}
 	}
@@ -100,14 +100,20 @@ func (l leaks) removed() earlier {
 	})
 }
 
+// maxIgnoredCommits is how many commits are fetched for one file, from the end of .gitleaksignore.
+const maxIgnoredCommits = 10
+
 // ignored returns a test for the leaks of one file that .gitleaksignore accepts. An entry that names a commit accepts
 // the value which that commit had there, and not the next one on the same line. A scan may lack the history, and goes by the line.
-func ignored(ctx context.Context, c Contents, path string) func(secrets.Leak) bool {
+func ignored(ctx context.Context, c Contents, path string, added []secrets.Leak) func(secrets.Leak) bool {
 	entries, values := c.Rules.Ignored(path), map[string]bool{}
-	history := map[string][]secrets.Leak{}
-	for _, e := range entries {
-		if _, read := history[e.Commit]; !read && e.Commit != "" {
-			text, _ := c.Change.Repo.TextAt(ctx, e.Commit, path) // a commit that is gone accepts nothing
+	repo, scan, history := c.Change.Repo, c.Change.Commits.Base == "", map[string][]secrets.Leak{}
+	for _, e := range slices.Backward(entries) {
+		if _, read := history[e.Commit]; !read && e.Commit != "" && slices.ContainsFunc(added, e.HasRule) {
+			if !scan && len(history) < maxIgnoredCommits && repo.Shallow(ctx) {
+				_, _ = repo.Fetch(ctx, e.Commit)
+			}
+			text, _ := repo.TextAt(ctx, e.Commit, path) // a commit that is gone accepts nothing
 			history[e.Commit] = c.Rules.Find(path, text)
 		}
 		for _, l := range history[e.Commit] {
@@ -116,7 +122,7 @@ func ignored(ctx context.Context, c Contents, path string) func(secrets.Leak) bo
 	}
 	return func(l secrets.Leak) bool {
 		return values[l.Value] || slices.ContainsFunc(entries, func(e secrets.Ignored) bool {
-			return e.Names(l) && (e.Commit == "" || c.Change.Commits.Base == "" && history[e.Commit] == nil)
+			return e.Names(l) && (e.Commit == "" || scan && history[e.Commit] == nil)
 		})
 	}
 }
