@@ -2,6 +2,7 @@ package delegate
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -112,6 +113,27 @@ func TestTheClockStandsStillWhileItIsHeld(t *testing.T) {
 		second()
 		if <-ctx.Done(); left != 6*time.Second || time.Since(began) != 70*time.Second {
 			t.Errorf("%s was left, and it ended after %s", left, time.Since(began))
+		}
+	})
+}
+
+func TestCloseHoldsUpNoCancelledProcess(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		r, err := NewRunner(ctx, Config{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.background.Go(func() { time.Sleep(time.Minute) })
+		cancelledAt := time.Now()
+		cancel()
+		time.Sleep(3 * time.Second) // the caller publishes
+		if err := r.Close(); err == nil || time.Since(cancelledAt) > 6*time.Second {
+			t.Errorf("%v after %s", err, time.Since(cancelledAt))
+		}
+		time.Sleep(time.Minute)
+		if _, err := os.Stat(r.root); err == nil {
+			t.Error("the files were never removed")
 		}
 	})
 }

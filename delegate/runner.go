@@ -76,7 +76,7 @@ func NewRunner(ctx context.Context, cfg Config) (*Runner, error) {
 }
 
 // Warm starts the preflight in the background, so that it overlaps with the caller's own work.
-func (r *Runner) Warm() { r.background.Go(func() { r.preflight() }) }
+func (r *Runner) Warm() { r.background.Go(func() { _ = r.preflight() }) }
 
 // CodexVersion returns the version of the Codex on PATH, or "" if there is none.
 func (r *Runner) CodexVersion() string {

@@ -208,7 +208,7 @@ func TestWhatWillNotPassFailsAtOnce(t *testing.T) {
 		"a broken event":       {says(200, message+"data: {\"type\n\n"+completed), codex.OtherCause, "not valid JSON"},
 		"an endless page":      {endless("<p>\n"), codex.OtherCause, "not a stream"},
 		"an endless line":      {endless("x"), codex.OtherCause, "too large"},
-		"an endless event":     {endless("data: x\n"), codex.OtherCause, "too large"},
+		"an endless event":     {endless("data: " + strings.Repeat("x", 9999) + "\n"), codex.OtherCause, "too large"},
 		"endless comments":     {endless(":" + strings.Repeat("x", 9999) + "\n"), codex.OtherCause, "too large"},
 		"endless messages":     {endless(strings.Replace(message, `"done"`, `"`+strings.Repeat("x", 9999)+`"`, 1)), codex.OtherCause, "too large"},
 		"an error with no end": {func(w http.ResponseWriter, r *http.Request) { w.WriteHeader(401); after("No", hangs)(w, r) }, codex.Unauthorized, "401"},
