@@ -50,7 +50,7 @@ type Publisher struct {
 	earlier  *Discussion
 }
 
-// Start shows the check as running, without waiting for GitHub. Publish, PublishWithLedger or Fail must follow.
+// Start shows the check as running, without waiting for GitHub. Publish or Fail must follow, with or without a ledger.
 func (r *Runner) Start(ctx context.Context, client *Client, target Target) *Publisher {
 	p := &Publisher{runner: r, client: client, target: target, page: r.Page(target.Name)}
 	p.check = &checkRun{Client: client, name: target.Name, head: target.Head, detailsURL: p.page.RunURL}
@@ -201,7 +201,10 @@ func conclusion(r *scorecard.Report) string {
 }
 
 // Fail completes the check with the reason why there is no report. The summary comment keeps its ledger.
-func (p *Publisher) Fail(ctx context.Context, cause error) {
+func (p *Publisher) Fail(ctx context.Context, cause error) { p.FailWithLedger(ctx, cause, keepLedger) }
+
+// FailWithLedger is Fail for a run that may have found something before it failed. update is as for PublishWithLedger.
+func (p *Publisher) FailWithLedger(ctx context.Context, cause error, update func(now Stored) string) {
 	later, stop := withGrace(ctx)
 	defer stop()
 	conclusion, title := "failure", "The review could not run"
@@ -214,19 +217,20 @@ func (p *Publisher) Fail(ctx context.Context, cause error) {
 	}
 	p.runner.warn("The check run was not written", "checks: write", err)
 
-	if ctx.Err() != nil {
-		return
-	}
 	queued, heading := p.target.Queued != 0, fmt.Sprintf("❌ %s could not review %.7s", p.target.Name, p.target.Head)
 	if queued {
 		heading += " in the merge queue"
 	}
 	p.commentWriter(p.target.Head, nil, func(now *Discussion) *summaryComment {
+		ledger := update(now.storedSince(p.earlier))
+		if ctx.Err() != nil {
+			return p.cancelledComment(now, ledger)
+		}
 		// An earlier commit's "Passed" must not stay the last word, and the queue's check does not show on the pull request.
-		if now.summaryID == 0 && !queued {
+		if now.summaryID == 0 && !queued && ledger == "" {
 			return nil
 		}
-		return &summaryComment{ledger: now.Ledger, queueFailed: queued, text: annotate.Note(heading, cause.Error())}
+		return &summaryComment{ledger: ledger, queueFailed: queued, text: annotate.Note(heading, cause.Error())}
 	}).write(later)
 }
 

@@ -83,7 +83,7 @@ func (a *action) reviewAndPublish(ctx context.Context) exitCode {
 	case err != nil:
 		a.runner.Error(err)
 		if a.given["shard"] == "" {
-			a.finish(ctx).Fail(ctx, err)
+			a.finish(ctx).FailWithLedger(ctx, err, stored(result.Ledger))
 		}
 		return codeOf(err)
 	case report != nil:
@@ -157,7 +157,7 @@ func (a *action) review(ctx context.Context) (none conductor.Result, _ error) {
 		return none, a.setOutputs(res.folder, nil)
 	}
 	if err := res.save(result, a.runner.Page(a.target.Name)); err != nil {
-		return none, err
+		return result, err // what it found is still stored in the ledger
 	}
 	return result, a.setOutputs(res.folder, result.Report)
 }

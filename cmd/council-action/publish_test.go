@@ -76,6 +76,14 @@ func TestAFailedRunReplacesAnEarlierPass(t *testing.T) {
 	holds(t, w.GitHub.Comments[0].Body, "could not review", "soon")
 }
 
+func TestARunThatFailsAfterItsReviewStillStoresTheBlocker(t *testing.T) {
+	t.Parallel()
+	w := buggy(t, nil, nil)
+	ends(t, w, w.Action(rig.Job{Env: rig.Vars{"GITHUB_OUTPUT": rig.TempDir(t)}}), "failure 3")
+	w.Model.Follow(standin.Reviewer())
+	ends(t, w, w.Action(rig.Job{}), blocked)
+}
+
 func TestAReadOnlyTokenStillGates(t *testing.T) {
 	t.Parallel()
 	w := buggy(t, nil, nil)
@@ -127,12 +135,18 @@ func TestAnInlineCommentsLife(t *testing.T) {
 	w.Action(job)
 	w.Push(rig.Files{login: before + "fine();\n"})
 	w.Action(rig.Job{Inputs: job.Inputs, Env: w.WithoutCodex()})
-	w.Action(inputs("inline-comments", "true", "personas", "code-reviewer"))
-	equal(t, "before both personas reviewed the file again", comment.Body, original)
+	equal(t, "before a recheck was answered", comment.Body, original)
+	w.Model.Follow(func(r standin.Request) standin.Reply {
+		if r.SecondOpinion() {
+			return standin.Opinion(scorecard.Opinion{Reason: "The line is gone."})
+		}
+		return standin.Findings()
+	})
 	w.Action(job)
 	holds(t, comment.Body, "Fixed")
 
 	w.Push(rig.Files{login: after})
+	w.Model.Follow(standin.Reviewer())
 	w.Action(job)
 	equal(t, "when it came back", comment.Body, original)
 	equal(t, "inline comments", len(w.GitHub.ReviewComments), 1)
