@@ -26,6 +26,14 @@ func noisy(t *testing.T, count int, claim string) *rig.World {
 	return w
 }
 
+// satisfied is a model that finds nothing, and upholds nothing.
+func satisfied(r standin.Request) standin.Reply {
+	if r.SecondOpinion() {
+		return standin.Opinion(scorecard.Opinion{Reason: "The line is gone."})
+	}
+	return standin.Findings()
+}
+
 func TestEverythingArrivesOnceThroughFaults(t *testing.T) {
 	t.Parallel()
 	for _, stored := range []bool{true, false} {
@@ -113,7 +121,9 @@ func TestOneCommentPerNameIsEditedByTheNewestHeadOnly(t *testing.T) {
 	w.GitHub.Comments[0].Body = ours.Body // pasted, marker and all
 
 	w.Push(rig.Files{login: before + "fine();\n"})
+	w.Model.Follow(satisfied)
 	ends(t, w, w.Action(alone), passed)
+	w.Model.Follow(standin.Reviewer(blocker))
 	ends(t, w, w.Action(older), blocked)
 	holds(t, ours.Body, "Passed")
 	holds(t, w.GitHub.Comments[0].Body, "Blocked")
@@ -136,12 +146,7 @@ func TestAnInlineCommentsLife(t *testing.T) {
 	w.Push(rig.Files{login: before + "fine();\n"})
 	w.Action(rig.Job{Inputs: job.Inputs, Env: w.WithoutCodex()})
 	equal(t, "before a recheck was answered", comment.Body, original)
-	w.Model.Follow(func(r standin.Request) standin.Reply {
-		if r.SecondOpinion() {
-			return standin.Opinion(scorecard.Opinion{Reason: "The line is gone."})
-		}
-		return standin.Findings()
-	})
+	w.Model.Follow(satisfied)
 	w.Action(job)
 	holds(t, comment.Body, "Fixed")
 
