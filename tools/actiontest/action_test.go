@@ -85,15 +85,20 @@ func newRunner(t *testing.T) *runner {
 }
 
 func (r *runner) act(ref string, env rig.Vars) *rig.Run {
-	checkout, vars := r.Prepare(rig.Job{})
+	return r.run(fmt.Sprintf(workflow, ref), ref, rig.Job{}, env)
+}
+
+// run starts a workflow that uses the action as acme/council@ref, on job's event.
+func (r *runner) run(workflow, ref string, job rig.Job, env rig.Vars, more ...string) *rig.Run {
+	checkout, vars := r.Prepare(job)
 	project := rig.NewRepo(r.t)
-	project.Commit(rig.Files{".github/workflows/review.yml": fmt.Sprintf(workflow, ref)})
+	project.Commit(rig.Files{".github/workflows/review.yml": workflow})
 
 	yml, err := os.ReadFile(r.action + "/action.yml")
 	rig.Must(r.t, err)
 	_, pin, _ := strings.Cut(string(yml), "actions/cache/save@")
 	args := []string{
-		"pull_request", "-P", "ubuntu-latest=-self-hosted", "--no-cache-server", "--artifact-server-addr", "127.0.0.1",
+		vars["GITHUB_EVENT_NAME"], "-P", "ubuntu-latest=-self-hosted", "--no-cache-server", "--artifact-server-addr", "127.0.0.1",
 		"--cache-server-addr", "127.0.0.1", "--container-daemon-socket", "-", "-e", vars["GITHUB_EVENT_PATH"],
 		"-s", "GITHUB_TOKEN=" + standin.Token, "-s", "MODEL_KEY=" + rig.Key,
 		"--local-repository", "acme/council@" + ref + "=" + r.action, "--local-repository", "actions/cache@" + pin[:40] + "=" + r.cache,
@@ -106,7 +111,7 @@ func (r *runner) act(ref string, env rig.Vars) *rig.Run {
 	for name, value := range env {
 		all[name] = value
 	}
-	return r.Spawn(project, all, "act", args...).Wait()
+	return r.Spawn(project, all, "act", append(args, more...)...).Wait()
 }
 
 func (r *runner) wantBlocked(run *rig.Run) {
