@@ -4,6 +4,7 @@
 package peertest
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -72,33 +73,41 @@ func TestReviewdogPrintsOurFindingsFromAnyFolder(t *testing.T) {
 	}
 }
 
-// withRepository adds the one route that reviewdog calls and we do not, and returns the server's URL.
-func withRepository(t *testing.T, github *standin.GitHub) string {
+// forge is the stand-in with two routes as reviewdog needs them. It returns its URL, and the comments of each review.
+func forge(t *testing.T, github *standin.GitHub) (string, <-chan []standin.Comment) {
 	t.Helper()
 	target, err := url.Parse(github.URL)
 	rig.Must(t, err)
-	mux := http.NewServeMux()
+	mux, repository, reviews := http.NewServeMux(), standin.APIPath+"/repos/"+standin.Repository, make(chan []standin.Comment, 10)
 	mux.Handle("/", httputil.NewSingleHostReverseProxy(target))
-	mux.HandleFunc("GET "+standin.APIPath+"/repos/"+standin.Repository, func(w http.ResponseWriter, _ *http.Request) {
+	mux.HandleFunc("GET "+repository, func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `{"html_url": %q}`, github.URL+"/"+standin.Repository)
+	})
+	mux.HandleFunc("POST "+repository+"/pulls/{number}/reviews", func(_ http.ResponseWriter, r *http.Request) {
+		var review struct{ Comments []standin.Comment }
+		if err := json.NewDecoder(r.Body).Decode(&review); err != nil {
+			t.Error(err)
+		}
+		reviews <- review.Comments
 	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
-	return server.URL
+	return server.URL, reviews
 }
 
 func TestReviewdogPostsOurSuggestion(t *testing.T) {
 	t.Parallel()
 	w := world(t)
 	found := expect(t, w.CLI(w.Clone(), nil, "review", "--format", "rdjson", "--base-url", w.Model.URL()), 1)
+	api, reviews := forge(t, w.GitHub)
 	checkout, env := w.Prepare(rig.Job{Env: rig.Vars{
-		"GITHUB_ACTIONS": "true", "GITHUB_API": withRepository(t, w.GitHub) + standin.APIPath + "/", "REVIEWDOG_GITHUB_API_TOKEN": standin.Token, rig.Stdin: found.Stdout,
+		"GITHUB_ACTIONS": "true", "GITHUB_API": api + standin.APIPath + "/", "REVIEWDOG_GITHUB_API_TOKEN": standin.Token, rig.Stdin: found.Stdout,
 	}})
 	run := expect(t, w.Spawn(checkout, env, tool(t, "reviewdog"), "-f=rdjson", "-reporter=github-pr-review").Wait(), 0)
-	if len(w.GitHub.ReviewComments) != 1 {
-		t.Fatalf("reviewdog posted %d comments:\n%s", len(w.GitHub.ReviewComments), run.Log)
+	if len(reviews) != 1 {
+		t.Fatalf("reviewdog posted %d reviews:\n%s", len(reviews), run.Log)
 	}
-	c := w.GitHub.ReviewComments[0]
+	c := (<-reviews)[0]
 	if c.Path != login || c.StartLine != 2 || c.Line != 3 || !strings.Contains(c.Body, "```suggestion\n"+mended+"\n```") || strings.Contains(c.Body, "@octocat") {
 		t.Errorf("reviewdog posted %+v", c)
 	}
