@@ -12,9 +12,8 @@ import (
 // diagnostic is one claim of an open finding.
 type diagnostic struct {
 	scorecard.Location
-	finding    scorecard.Checked
-	claim, ask string
-	severity   scorecard.Severity
+	scorecard.Claim
+	id         string
 	level      Level
 	suggestion string
 }
@@ -26,11 +25,14 @@ func diagnostics(r *scorecard.Report, folder string) (all []diagnostic) {
 		if path, err := filepath.Rel(folder, f.Path); err == nil {
 			place.Path = filepath.ToSlash(path)
 		}
-		d := diagnostic{place, f, f.Claim, f.Ask, f.Severity, level(f.Severity), suggested(f)}
-		if r.Gate.Stops(d.severity) {
-			d.level = Failure
+		suggestion := suggested(f)
+		for _, claim := range f.AllClaims() {
+			d := diagnostic{place, claim, f.ID, level(claim.Severity), suggestion}
+			if r.Gate.Stops(claim.Severity) {
+				d.level = Failure
+			}
+			all, suggestion = append(all, d), "" // it came with the worst claim
 		}
-		all = append(all, d)
 	}
 	return all
 }
@@ -56,12 +58,12 @@ func Lines(r *scorecard.Report, folder string) string {
 
 func (d diagnostic) line() string {
 	levels := map[Level]string{Failure: "error", Warning: "warning", Notice: "note"}
-	message := line(d.claim, terminalText)
-	if d.ask != "" {
-		message += " Fix: " + line(d.ask, terminalText)
+	message := line(d.Claim.Claim, terminalText)
+	if d.Ask != "" {
+		message += " Fix: " + line(d.Ask, terminalText)
 	}
 	path := strings.ReplaceAll(Printable(d.Path), "\n", `\n`)
-	return fmt.Sprintf("%s:%d:1: %s: %s [%s, id %s]", path, d.StartLine, levels[d.level], message, d.severity, d.finding.ID)
+	return fmt.Sprintf("%s:%d:1: %s: %s [%s, id %s]", path, d.StartLine, levels[d.level], message, d.Severity, d.id)
 }
 
 // The parts of https://github.com/reviewdog/reviewdog/blob/v0.20.3/proto/rdf/reviewdog.proto that we fill.
@@ -107,12 +109,12 @@ func RDJSON(r *scorecard.Report, name, folder string) []byte {
 	result.Source.Name = name
 	for _, d := range diagnostics(r, folder) {
 		// A forge renders the message as Markdown.
-		out := rdDiagnostic{Message: prose(d.claim, terminalText), Severity: levels[d.level], Output: d.line()}
-		if d.ask != "" {
-			out.Message += "\n\nFix: " + prose(d.ask, terminalText)
+		out := rdDiagnostic{Message: prose(d.Claim.Claim, terminalText), Severity: levels[d.level], Output: d.line()}
+		if d.Ask != "" {
+			out.Message += "\n\nFix: " + prose(d.Ask, terminalText)
 		}
 		out.Location.Path, out.Location.Range = d.Path, rdRange{rdPosition{d.StartLine}, rdPosition{d.EndLine}}
-		out.Code.Value = d.finding.ID
+		out.Code.Value = d.id
 		if d.suggestion != "" {
 			out.Suggestions = []rdSuggestion{{out.Location.Range, d.suggestion}}
 		}
