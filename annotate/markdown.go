@@ -176,11 +176,9 @@ func escapePath(path string) string {
 	return strings.Join(segments, "/")
 }
 
-// Suggestion is left out, never cut or cleaned, if it cannot be shown exactly: a click would commit the result.
 func (v *view) Suggestion(f scorecard.Checked) string {
-	text := strings.TrimSuffix(strings.ReplaceAll(f.Suggestion, "\r\n", "\n"), "\n")
-	if strings.TrimSpace(text) == "" || len(text) > 10_000 || Printable(text) != text {
-		return ""
+	if text := suggested(f); text != "" {
+		return block("suggestion", text)
 	}
-	return block("suggestion", text)
+	return ""
 }

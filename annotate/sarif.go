@@ -82,7 +82,7 @@ type sarifLocation struct {
 	} `json:"physicalLocation"`
 }
 
-// SARIF writes the open findings as SARIF 2.1.0, with the gaps as notifications.
+// SARIF writes the open findings as SARIF 2.1.0, with the gaps and notices as notifications.
 // name is the upload's category, and version is ours.
 func SARIF(r *scorecard.Report, name, version string) []byte {
 	run := sarifRun{Automation: sarifID{name + "/"}, Results: []sarifResult{}}
@@ -102,6 +102,9 @@ func SARIF(r *scorecard.Report, name, version string) []byte {
 			n.Level, invocation.Successful = "error", false
 		}
 		invocation.Notifications = append(invocation.Notifications, n)
+	}
+	for _, notice := range r.Notices {
+		invocation.Notifications = append(invocation.Notifications, sarifNotification{sarifID{"notice"}, "note", sarifMessage(notice)})
 	}
 	run.Invocations = []sarifInvocation{invocation}
 

@@ -59,8 +59,6 @@ func (l *local) contradiction(s policy.Settings) error {
 	return nil
 }
 
-func matchGlob(glob, path string) bool { return policy.Globs{glob}.Match(path) }
-
 func localAccess() delegate.Config {
 	return delegate.Config{APIKey: cmp.Or(os.Getenv("OPENAI_API_KEY"), os.Getenv("CODEX_API_KEY"))}
 }
@@ -97,7 +95,7 @@ func (l *local) withPlan(ctx context.Context, body func(conductor.Subject, *plan
 	if err != nil {
 		return 0, err
 	}
-	subject.Notices = slices.Concat(selected.Warnings, subject.Change.Unmatched(settings.Paths, matchGlob), subject.Notices)
+	subject.Notices = slices.Concat(selected.Warnings, change.Unmatched(subject.Change, settings.Paths), subject.Notices)
 	p, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{})
 	if err != nil {
 		return 0, err

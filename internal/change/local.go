@@ -153,11 +153,16 @@ func (r *Repo) Default(ctx context.Context) Branch {
 // DefaultBranch returns the Tip of Default.
 func (r *Repo) DefaultBranch(ctx context.Context) string { return r.Default(ctx).Tip }
 
+type globList interface {
+	~[]string
+	Match(path string) bool
+}
+
 // Unmatched warns of those globs of `paths` that match no file, as a typo does.
-func (c *Change) Unmatched(globs []string, match func(glob, path string) bool) (warnings []string) {
+func Unmatched[G globList](c *Change, globs G) (warnings []string) {
 	var unmatched []string
 	for _, glob := range globs {
-		matches := func(path string) bool { return match(glob, path) }
+		matches := G{glob}.Match
 		if !slices.ContainsFunc(Paths(c.Files), matches) && !slices.ContainsFunc(c.Head.Paths(), matches) {
 			unmatched = append(unmatched, "`"+glob+"`")
 		}
