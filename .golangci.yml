@@ -23,10 +23,13 @@ linters:
           allow: [github.com/council-action/council-action/scorecard, github.com/council-action/council-action/annotate]
           deny: [{pkg: github.com/council-action/council-action, desc: only scorecard and annotate}]
         review:
-          files: ["${base-path}/delegate/**", "${base-path}/internal/**", "!$test"]
+          files: ["${base-path}/delegate/**", "${base-path}/internal/**", "!${base-path}/internal/backtest/**", "!$test"]
           deny:
             - {pkg: github.com/council-action/council-action/annotate, desc: the report is all that a publisher sees}
             - {pkg: github.com/council-action/council-action/ci, desc: the report is all that a publisher sees}
+        backtest:
+          files: ["${base-path}/internal/backtest/**", "!$test"]
+          deny: [{pkg: github.com/council-action/council-action/ci, desc: a backtest never calls GitHub}]
         leaves:
           files:
             - "${base-path}/internal/**"

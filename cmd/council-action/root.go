@@ -70,12 +70,14 @@ reviewed, skipped by a named rule, or a named coverage gap.
 
 Exit codes: 0 the gate passed, 1 it failed, 2 bad usage or policy, 3 no report
 could be made or the run was cancelled.`,
-		Example: `  council-action doctor    # is Codex ready?
-  council-action plan      # what would be reviewed, and at what cost?
-  council-action review    # review the working tree`,
+		Example: `  council-action init        # write the workflows and a policy
+  council-action doctor      # is Codex ready?
+  council-action backtest    # how often would the gate have stopped us?
+  council-action plan        # what would be reviewed, and at what cost?
+  council-action review      # review the working tree`,
 		Version: version(), SilenceErrors: true, SilenceUsage: true, PersistentPreRunE: useBaseURLVariable,
 	}
-	root.AddCommand(a.initCommand(), a.reviewCommand(), a.planCommand(),
+	root.AddCommand(a.initCommand(), a.reviewCommand(), a.planCommand(), a.backtestCommand(),
 		a.doctorCommand(), a.delegateCommand(), a.verifyCommand(), a.actionCommand(), a.hookCommand())
 	root.SetArgs(append([]string{}, joinBooleans(args)...))
 	root.SetIn(s.in)

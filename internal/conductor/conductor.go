@@ -81,7 +81,8 @@ func review(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex cod
 		Notices: slices.Concat(earlier.notices, own.Notices, intentNotices, storeNotices, opt.Notices),
 	})
 	credit := ledger.NewCredit(shapes, ledger.Earning(credited, coverage.Reviewed, findings, r.Gaps), earlier.creditKey)
-	return Result{r, decisions, thread.record(ledger.Record{Credit: credit, Findings: findings, Waivers: waivers}, earlier, r, ctx.Err() != nil)}, err
+	update := thread.record(ledger.Record{Credit: credit, Findings: findings, Waivers: waivers}, earlier, r, ctx.Err() != nil)
+	return Result{r, decisions, update, report.WithReused(slices.Concat(reviews, answers), s.Settings.Prices)}, err
 }
 
 func storeConfig(s Subject, w *workspace.Workspace, opt Options, codex codex, fixes map[string]string) dispatch.StoreConfig {

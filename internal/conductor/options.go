@@ -59,6 +59,8 @@ type Result struct {
 	Decisions []json.RawMessage
 	// Ledger is nil where there is none to keep.
 	Ledger ledger.Update
+	// WithReused is the report's usage, with each reused response counted as it was first paid.
+	WithReused scorecard.Usage
 }
 
 // earlier is the ledger as a run finds it.

@@ -21,9 +21,16 @@ func Read(ctx context.Context, repo *change.Repo, commits change.Commits, reques
 	}
 	request.Trusted, request.Head, request.Touched = c.Trusted, c.Head, c.Touched()
 	request.Files = change.Paths(c.Files)
-	request.Fetch = func(p policy.Parent, wanted func(string) bool) (map[string]string, error) {
-		return repo.ReadSibling(ctx, change.Sibling{Repository: p.Repository, Ref: p.Ref, Token: request.Token}, wanted)
+	if request.Fetch == nil {
+		request.Fetch = FetchFrom(ctx, repo, request.Token)
 	}
 	inForce, err := policy.Settle(request)
 	return Subject{c, inForce}, err
+}
+
+// FetchFrom gets an organisation's policy from beside repo's origin.
+func FetchFrom(ctx context.Context, repo *change.Repo, token string) policy.Fetch {
+	return func(p policy.Parent, wanted func(string) bool) (map[string]string, error) {
+		return repo.ReadSibling(ctx, change.Sibling{Repository: p.Repository, Ref: p.Ref, Token: token}, wanted)
+	}
 }

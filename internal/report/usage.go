@@ -34,3 +34,15 @@ func usage(results []dispatch.Result, prices policy.Prices) (u scorecard.Usage) 
 	}
 	return u
 }
+
+// WithReused is what results would have taken had none been reused.
+func WithReused(results []dispatch.Result, prices policy.Prices) scorecard.Usage {
+	var paid []dispatch.Result
+	for _, result := range results {
+		for _, r := range append([]dispatch.Result{result}, result.Others...) {
+			r.Reused, r.Others = false, nil
+			paid = append(paid, r)
+		}
+	}
+	return usage(paid, prices)
+}
