@@ -31,8 +31,8 @@ func opened(t *testing.T, checkout *rig.Repo) *change.Repo {
 }
 
 // noise does not compress, so its size shows in what origin sends.
-func noise(seed byte, size int) []byte {
-	data := make([]byte, size)
+func noise(seed byte) []byte {
+	data := make([]byte, bigBytes)
 	_, _ = rand.NewChaCha8([32]byte{seed}).Read(data)
 	return data
 }
@@ -52,9 +52,9 @@ func newServer(t *testing.T) *server {
 	s := &server{Repo: rig.NewRepo(t), t: t, log: rig.TempDir(t)}
 	s.Git("config", "uploadpack.allowAnySHA1InWant", "true")
 	s.Git("config", "uploadpack.allowFilter", "true")
-	s.Commit(rig.Files{"ancient.txt": fmt.Sprintf("%x", noise(1, bigBytes))})
+	s.Commit(rig.Files{"ancient.txt": fmt.Sprintf("%x", noise(1))})
 	files := rig.Many(40, 3)
-	files["ancient.txt"], files["logo.png"], files["docs/large.txt"] = rig.Deleted, "\x00"+string(noise(2, bigBytes)), fmt.Sprintf("%x", noise(3, bigBytes))
+	files["ancient.txt"], files["logo.png"], files["docs/large.txt"] = rig.Deleted, "\x00"+string(noise(2)), fmt.Sprintf("%x", noise(3))
 	files["src/a.ts"], files["src/b.ts"] = "one\n", "two\n"
 	files["src/.gitattributes"], files[".gitattributes"] = "b.ts linguist-generated\n", "*.gen linguist-generated\n"
 	files[".github/council.yml"], files["src/REVIEW.md"], files["AGENTS.md"] = "fail-on: high\n", "Mind the nulls.\n", "Build it.\n"
@@ -275,7 +275,7 @@ func TestFetch(t *testing.T) {
 func TestAFetchBuildsOnTheOneBefore(t *testing.T) {
 	s := newServer(t)
 	repo := opened(t, s.checkout(t, kind{fetch: "--depth=1"}))
-	first := s.Commit(rig.Files{"new.txt": fmt.Sprintf("%x", noise(4, bigBytes))})
+	first := s.Commit(rig.Files{"new.txt": fmt.Sprintf("%x", noise(4))})
 	second := s.Commit(rig.Files{"NEWS.md": "More news.\n"})
 	for i, commit := range []string{second, first} {
 		_, err := repo.Fetch(t.Context(), commit)

@@ -26,6 +26,8 @@ func (b bench) bigRepository() []row {
 			return standin.Findings()
 		})
 		checkout := w.Checkout(w.Merge)
+		// A run reads git's objects alone. Once the working tree has reached the disk, removing it can take minutes.
+		checkout.Write(rig.Files{"lib": rig.Deleted, "assets": rig.Deleted})
 		forgetFetches := b.snapshot(checkout)
 		return func() time.Duration {
 			forgetFetches()
