@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
@@ -71,7 +70,7 @@ func (c *workCopy) failed() *fault {
 // removeAll is os.RemoveAll on several folders at once.
 func removeAll(root string) error {
 	var group errgroup.Group
-	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	group.SetLimit(32) // far more than the cores: a disk that is told of freed blocks makes each removal wait
 	var removeFiles func(dir string)
 	removeFiles = func(dir string) {
 		folder, err := os.OpenRoot(dir)
