@@ -178,6 +178,9 @@ func (r *Repo) content(v Version) (content, error) {
 
 // TextAt returns the text that a file had in a commit.
 func (r *Repo) TextAt(ctx context.Context, commit, path string) (string, error) {
+	if _, err := r.Commit(ctx, commit); err != nil { // a partial clone would fetch it with its whole history
+		return "", err
+	}
 	blob, err := r.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", commit+":"+path)
 	if err != nil {
 		return "", err
