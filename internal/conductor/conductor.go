@@ -34,7 +34,7 @@ func Review(ctx context.Context, s Subject, p *plan.Plan, opt Options) (Result, 
 }
 
 func review(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex codex) (Result, error) {
-	contents := workspace.Contents{Change: s.Change, Loaded: p.Loaded, Rules: s.Rules, Secrets: opt.Secrets}
+	contents := workspace.Contents{Change: s.Change, Loaded: p.Loaded, Rules: s.Rules, Secrets: opt.Secrets, Paths: s.Settings.Paths}
 	w, err := workspace.New(ctx, contents)
 	if err != nil {
 		return Result{}, err

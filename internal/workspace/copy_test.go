@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/rig"
 	"github.com/council-action/council-action/internal/secrets"
 )
@@ -55,8 +56,9 @@ func wantCopy(t *testing.T, w *Workspace, want rig.Files) {
 	}
 }
 
+func credential(seed string) string { return fmt.Sprintf("ghp_%.18x\n", sha256.Sum256([]byte(seed))) }
+
 func TestTheCopyHoldsTheHeadTheBaseAndTheList(t *testing.T) {
-	credential := func(seed string) string { return fmt.Sprintf("ghp_%.18x\n", sha256.Sum256([]byte(seed))) }
 	checkout, masked := rig.NewRepo(t), secrets.Masked+"\n"
 	base := checkout.Commit(rig.Files{
 		"edited": credential("removed"), "deleted": "gone\n", "moved": "only moved\n", "both": rig.Lines("b", 9), "excluded/env": credential("old"),
@@ -84,6 +86,23 @@ func TestAScanAndARequestHaveNoBase(t *testing.T) {
 		if list := w.ChangeList(); list != "" {
 			t.Errorf("the list is %q", list)
 		}
+	}
+}
+
+func TestOnlyAScanLeavesTheFilesOutsideItsPathsUnsearched(t *testing.T) {
+	checkout, masked := rig.NewRepo(t), secrets.Masked+"\n"
+	empty, head := checkout.Commit(nil), checkout.Commit(rig.Files{"in": credential("in"), "out": credential("out") + ownKey})
+	for base, want := range map[string]rig.Files{
+		"":    {"head/in": masked, "head/out": credential("out") + secrets.Masked},
+		empty: {"head/in": masked, "head/out": masked + secrets.Masked, "changed.txt": "added\tin\nadded\tout\n"},
+	} {
+		c, err := between(t, checkout, head, head).change.Repo.Read(t.Context(), change.Commits{Base: base, Head: head, Tree: head})
+		rig.Must(t, err)
+		settings, err := policy.Resolve(policy.Values{"paths": "in"})
+		rig.Must(t, err)
+		w, err := New(t.Context(), Contents{Change: c, Rules: secrets.Default(), Secrets: []string{ownKey}, Paths: settings.Paths})
+		rig.Must(t, err)
+		wantCopy(t, w, want)
 	}
 }
 

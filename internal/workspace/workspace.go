@@ -6,6 +6,7 @@ import (
 
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/evidence"
+	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/secrets"
 )
 
@@ -32,6 +33,8 @@ type Contents struct {
 	Secrets []string
 	// Named are other files that the model is sent to, which are searched as they are copied.
 	Named []string
+	// Paths narrows the review. A scan takes the files outside it for unchanged ones, and does not search them.
+	Paths policy.Globs
 }
 
 // New fails if ctx ends first: after half a search, finding no credential would mean nothing.
@@ -45,7 +48,8 @@ func New(ctx context.Context, c Contents) (*Workspace, error) {
 		known: secrets.NewMasker(append(secrets.Real(c.Secrets...), found.values()...)...),
 	}
 	for _, f := range c.Change.Files {
-		w.unsearched[f.Path] = len(f.Hunks) == 0 && !f.SameContent()
+		outside := c.Change.Commits.Base == "" && len(c.Paths) > 0 && !c.Paths.Match(f.Path)
+		w.unsearched[f.Path] = len(f.Hunks) == 0 && !f.SameContent() && !outside
 	}
 	for _, path := range c.Named {
 		w.unsearched[path] = true
