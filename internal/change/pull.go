@@ -17,14 +17,16 @@ func (r *Repo) selectPull(ctx context.Context, number int, base string) (s Selec
 		return s, fmt.Errorf("origin's default branch cannot be fetched: %w", err)
 	}
 
-	target := s.Policy
+	var target string
 	if base != "" {
-		if target, err = r.Commit(ctx, base); err != nil {
-			return s, err
-		}
-	} else if target, err = r.pullTarget(ctx, refs+"merge", s.Commits); err != nil {
+		target, err = r.Commit(ctx, base)
+	} else {
+		target, err = r.pullTarget(ctx, refs+"merge", s.Commits)
+	}
+	if err != nil {
 		return s, err
-	} else if target == "" {
+	}
+	if target == "" {
 		target = s.Policy
 		s.Note = fmt.Sprintf("Origin does not tell the base of pull request %d, so the default branch is taken. Use --base for another.", number)
 	}
