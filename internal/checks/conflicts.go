@@ -22,9 +22,13 @@ var (
 	gitLabel = regexp.MustCompile(`^.{7} (?:[^\s<>|]*\w[^\s<>|]*|(?:parent of )?[0-9a-f]{7,}(?:\.\.\.)? .*|Updated upstream|Stashed changes|Stash base|merged common ancestors)\s*$`)
 	// editLabel marks the blocks in which coding tools ask a model for edits.
 	editLabel = regexp.MustCompile(`^(?:<{7} (?:SEARCH|ORIGINAL)|>{7} (?:REPLACE|UPDATED))\b`)
-	markdown  = regexp.MustCompile(`(?i)\.(?:md|mdx|mdc|markdown|qmd|rmd)$`)
-	fenceLine = regexp.MustCompile("^ {0,3}(?:(`{3,})([^`]*)|(~{3,})(.*))$")
 )
+
+// markups are the kinds of prose in which an example's lines start in the first column. A fence is its signs, then what follows them.
+var markups = []struct{ name, fence *regexp.Regexp }{
+	{regexp.MustCompile(`(?i)\.(?:md|mdx|mdc|markdown|qmd|rmd)$`), regexp.MustCompile("^ {0,3}(?:(`{3,})([^`]*)|(~{3,})(.*))$")},
+	{regexp.MustCompile(`(?i)\.(?:adoc|asc|asciidoc)$`), regexp.MustCompile("^(?:(`{3})([^`]*)|(-{4,}|\\.{4,})(\\s*))$")},
+}
 
 // markerOf returns the marker that a line is, or "".
 func markerOf(line string) string {
@@ -48,8 +52,10 @@ func conflicts(f *change.File) (places []scorecard.Location) {
 	added := f.Marked(change.Added)
 	removesMarker := slices.ContainsFunc(f.Marked(change.Removed), func(n int) bool { return gitMarker(f.Old.Lines[n-1]) })
 	var fences map[int]int
-	if markdown.MatchString(f.Path) {
-		fences = fenced(f.New.Lines)
+	for _, markup := range markups {
+		if markup.name.MatchString(f.Path) {
+			fences = fenced(f.New.Lines, markup.fence)
+		}
 	}
 	stray := func(n int) bool { return gitMarker(f.New.Lines[n-1]) && fences[n] == 0 && !quotedMail(f.New.Lines, n) }
 	for _, set := range sets {
@@ -99,8 +105,8 @@ func markerSets(lines []string) (sets [][]int) {
 	return sets
 }
 
-// fenced maps each marker in a Markdown code fence to the line that opens the fence. One that never closes is no fence.
-func fenced(lines []string) map[int]int {
+// fenced maps each marker in a code fence to the line that opens the fence. One that never closes is no fence.
+func fenced(lines []string, fenceLine *regexp.Regexp) map[int]int {
 	fences, opened, fence := map[int]int{}, 0, ""
 	for i, line := range lines {
 		m := fenceLine.FindStringSubmatch(line)

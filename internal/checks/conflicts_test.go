@@ -45,6 +45,7 @@ func TestConflicts(t *testing.T) {
 		"in a fence":                {"a.md", "+```text," + set + ",+```", ""},
 		"in a longer fence":         {"a.mdx", "+~~~~,+~~~," + set + ",+~~~~", ""},
 		"one by one in fences":      {"a.md", "+```,+< HEAD,+```,+Heading,+=", ""},
+		"in an AsciiDoc listing":    {"a.adoc", "+----," + set + ",+----," + set, "8-12"},
 		"after a fence":             {"a.md", "+```," + set + ",+```," + set, "8-12"},
 		"across fences":             {"a.md", "+```,+< HEAD,+```,+=,+```,+> topic,+```", "2-6"},
 		"in a fence left open":      {"a.md", "+```," + set, "2-6"},
