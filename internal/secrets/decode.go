@@ -79,14 +79,20 @@ func paddedEnd(text string, at int) int { return len(text) - len(strings.TrimLef
 // toURL64 gives base64 of either alphabet, padded, wrapped or neither, one spelling that gitleaks decodes.
 var toURL64 = strings.NewReplacer("+", "-", "/", "_", "=", "", "\n", "", "\r", "", " ", "", "\t", "")
 
+// withDigit is \r\r\n in base64. Gitleaks decodes no run without a digit, and that of an AWS key may have none.
+const withDigit = "DQ0K"
+
 // decodeRuns has gitleaks decode each run of base64 or hex that holds text.
 func decodeRuns(text string) (edits []edit) {
 	decode := func(s span) bool {
 		s.end = paddedEnd(text, s.end)
 		run := toURL64.Replace(s.of(text))
+		if !strings.ContainsAny(run, "0123456789") {
+			run = withDigit + run
+		}
 		plain, _ := codec.NewDecoder().Decode(run, nil)
 		if plain != run {
-			edits = append(edits, edit{source: s, text: plain})
+			edits = append(edits, edit{source: s, text: strings.TrimPrefix(plain, "\r\r\n")})
 		}
 		return plain != run
 	}

@@ -116,5 +116,5 @@ func kubernetesValue(l Leak, text string) (Leak, bool) {
 	l.Kind, l.Value, l.parts = Suspect, l.secret.of(text), []span{l.secret}
 	plain, err := base64.StdEncoding.DecodeString(l.Value)
 	named := strings.ContainsAny(text[l.secret.end:min(l.secret.end+1, len(text))], "-_.") || len(l.Value) < 2*shortest && !printable(string(plain))
-	return l, err == nil && !named && !placeholder(l.Value, nil, true) && !(printable(string(plain)) && placeholder(string(plain), nil, true))
+	return l, err == nil && !named && !placeholder(l.Value, nil, true) && (!printable(string(plain)) || !placeholder(string(plain), nil, true))
 }

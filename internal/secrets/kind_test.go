@@ -162,6 +162,13 @@ func TestAnEncodedCredentialIsThePlainOne(t *testing.T) {
 	}
 }
 
+func TestBase64NeedsNoDigit(t *testing.T) {
+	encoded := rig.Base64("AK" + "IA" + "KVAITFZRDGWEBNHY")
+	if got := kinds(Default().Find("a", encoded)); strings.ContainsAny(encoded, "0123456789+/") || !slices.Equal(got, []Kind{Issued}) {
+		t.Errorf("%s: got %v", encoded, got)
+	}
+}
+
 func TestOneStretchOfBase64CanHoldTwoCredentials(t *testing.T) {
 	other := "gh" + "p_" + opaque[:36]
 	leaks := Default().Find("a.yaml", secret+"data:\n  env: "+rig.Base64(token+"\n"+other+"\n")+"\n")
