@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/rig"
 	"github.com/council-action/council-action/internal/standin"
 	"github.com/council-action/council-action/internal/text"
@@ -151,9 +152,11 @@ func TestANotebookIsReviewedWithoutItsImages(t *testing.T) {
 	})
 	inCell := blocker
 	inCell.Target, inCell.Evidence, inCell.Severity = "sales.ipynb:2", `"eval(\"cell\")\n"`, scorecard.Low
+	inCell.Suggestion = change.ImageLeftOut
 	w.Model.Follow(first(readsEverything, inCell))
 	run := ends(t, w, w.Action(alone), passed)
 	equal(t, "annotations", places(w), []string{"sales.ipynb:13"})
+	equal(t, "suggestion", run.Report().Findings[0].Suggestion, "")
 	seen := told(w)
 	holds(t, seen, "THE END", "File: sales.ipynb (a notebook, with its image data left out", "+2: unclosed()", "hidden();")
 	lacks(t, seen, old[:40], now[:40])

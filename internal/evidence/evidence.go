@@ -111,7 +111,8 @@ func (c *Checker) At(place scorecard.Location) Match {
 // Place puts a finding on the matched lines.
 func (m Match) Place(f scorecard.Finding) scorecard.Checked {
 	// A suggestion replaces whole lines of the head, and must not write into them what only stood in for their content.
-	if !m.Whole || m.Removed || strings.Contains(f.Suggestion, secrets.Masked) || strings.ContainsAny(f.Suggestion, "\uFFFD␀") {
+	if !m.Whole || m.Removed || strings.Contains(f.Suggestion, secrets.Masked) || strings.ContainsAny(f.Suggestion, "\uFFFD␀") ||
+		strings.Contains(f.Suggestion, change.ImageLeftOut) {
 		f.Suggestion = ""
 	}
 	status := scorecard.OutsideChange
