@@ -74,7 +74,9 @@ func (r *Repo) Close() {
 func environment(settings []Setting) []string {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		name, _, _ := strings.Cut(v, "=")
-		return name == "GIT_DIFF_OPTS" || strings.HasSuffix(name, "_PATHSPECS")
+		// No child process has the model's key, which can also be in an input's URL.
+		holdsKey := name == "OPENAI_API_KEY" || name == "CODEX_API_KEY" || name == "OPENAI_BASE_URL" || strings.HasPrefix(name, "INPUT_")
+		return holdsKey || name == "GIT_DIFF_OPTS" || strings.HasSuffix(name, "_PATHSPECS")
 	})
 	settings = append(settings,
 		Setting{"diff.suppressBlankEmpty", "false"}, Setting{"core.safecrlf", "false"},

@@ -120,3 +120,62 @@ func FuzzFind(f *testing.F) {
 		}
 	})
 }
+
+func TestAQuoteMustIdentifyCode(t *testing.T) {
+	c := unchanged("x\n});\nfoo(a);\nfoo(b);\ni++\n")
+	for quote, want := range map[string]bool{"x": false, "});": false, "a": false, "foo": false, "foo(b": true, "i++": true} {
+		if _, got := c.Find("a.go", quote); got != want {
+			t.Errorf("%q verifies: %v", quote, got)
+		}
+	}
+}
+
+func TestASuggestionWritesNoStandIn(t *testing.T) {
+	for suggestion, want := range map[string]string{"say('é')": "say('é')", "say('\uFFFD')": "", "say('[REDACTED]')": ""} {
+		if got := unchanged("say(x)").Check(scorecard.Finding{Target: "a.go", Evidence: "say(x)", Suggestion: suggestion}).Suggestion; got != want {
+			t.Errorf("%q: got %q", suggestion, got)
+		}
+	}
+}
+
+func TestAQuoteIsFoundAgainWhateverItsWhiteSpace(t *testing.T) {
+	c := edited(t, "keep()\nguard( a )\n", "keep()\nif(x)\n\n\treturn  y; // why\n")
+	for _, test := range []struct {
+		quote   string
+		removed bool
+		want    string
+	}{{"if (x) return y;", false, "[a.go:2-4]"}, {"guard(a)", true, "[a.go:2]"}, {"guard(a)", false, "[]"}, {"keep()", true, "[]"}} {
+		got := []string{}
+		for _, m := range c.FindAgain("a.go", test.quote, test.removed) {
+			got = append(got, m.Ref())
+		}
+		if fmt.Sprint(got) != test.want {
+			t.Errorf("%q: got %v", test.quote, got)
+		}
+	}
+}
+
+func TestAMisquotedBlockerStaysUntilALaterAnswerMendsIt(t *testing.T) {
+	said := func(target, quote, claim string) []scorecard.Finding {
+		return []scorecard.Finding{{Target: target, Evidence: quote, Claim: claim, Severity: scorecard.Blocker}}
+	}
+	misquote := said("a.go:1", "invented()", "A")
+	for name, test := range map[string]struct {
+		final []scorecard.Finding
+		want  string
+	}{
+		"withdrawn":         {nil, "[unverified]"},
+		"repeated":          {misquote, "[unverified]"},
+		"same claim":        {said("a.go:2", "two()", "A"), "[outside_change]"},
+		"same lines":        {said("a.go:9", "one()", "B"), "[outside_change]"},
+		"a different claim": {said("a.go:2", "two()", "B"), "[outside_change unverified]"},
+	} {
+		var got []scorecard.Status
+		for _, f := range unchanged("one()\ntwo()\n").CheckAll([][]scorecard.Finding{misquote, misquote}, test.final, scorecard.Gate{FailOn: scorecard.Blocker}) {
+			got = append(got, f.Status)
+		}
+		if fmt.Sprint(got) != test.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}

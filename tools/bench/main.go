@@ -38,7 +38,7 @@ func main() {
 		b := bench{t, os.Args[1], reviewdog}
 		fmt.Printf("Scripted model and GitHub stand-in on loopback; %s/%s, %d cores; median of %d.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), rounds)
 		fmt.Println("| Measure | Ours | Against | Ratio | Target | Holds |\n|---|---|---|---|---|---|")
-		for _, measure := range []func() []row{b.wholeRun, b.republish, b.requestSize, b.sharedPrefix, b.secondPush, b.plan, b.bigRepository, b.backtest} {
+		for _, measure := range []func() []row{b.wholeRun, b.republish, b.requestSize, b.sharedPrefix, b.credit, b.reuse, b.plan, b.bigRepository, b.backtest} {
 			for _, r := range measure() {
 				bound, holds := "at most", r.ratio <= r.target
 				if r.atLeast {

@@ -10,23 +10,44 @@ import (
 	"github.com/council-action/council-action/internal/rig"
 )
 
-func (b bench) secondPush() []row {
+// sent runs a job, and returns how many bytes the model got.
+func (b bench) sent(w *rig.World, job rig.Job) (bytes float64) {
+	b.passed(w.Action(job))
+	for _, r := range w.Model.Take() {
+		bytes += float64(r.Bytes)
+	}
+	return bytes
+}
+
+func bytesRow(measure string, sent, first, target float64) row {
+	return row{measure, fmt.Sprintf("%.0f kB sent", sent/1e3), fmt.Sprintf("the first push: %.0f kB", first/1e3), sent / first, target, false}
+}
+
+// credit starts each run with an empty cache, so that the ledger alone saves anything.
+func (b bench) credit() []row {
+	w := rig.NewWorld(b.t, b.binary, nil, rig.Many(12, 300))
+	sent := func(job rig.Job) float64 {
+		job.Inputs = rig.Vars{"cache-dir": rig.TempDir(b.t)}
+		return b.sent(w, job)
+	}
+	first := sent(rig.Job{})
+	w.Push(rig.Files{"pkg0/unit7.ts": rig.Lines("edited", 300)})
+	second := sent(rig.Job{})
+	w.Land(rig.Files{"landed.ts": "landed();\n"})
+	return []row{
+		bytesRow("Push that touches 1 of 12 files of 300 new lines, empty cache", second, first, 0.25),
+		bytesRow("Its re-run and its merge group, empty cache", sent(rig.Job{})+sent(w.Queue()), first, 0),
+	}
+}
+
+// reuse deletes the comment, so that the cache alone saves anything.
+func (b bench) reuse() []row {
 	w := rig.NewWorld(b.t, b.binary, nil, rig.Many(600, 100))
 	job := rig.Job{Inputs: rig.Vars{"cache-dir": rig.TempDir(b.t), "max-tokens": "9000000"}}
-	sent := func() (bytes float64) {
-		b.passed(w.Action(job))
-		for _, r := range w.Model.Take() {
-			bytes += float64(r.Bytes)
-		}
-		return bytes
-	}
-	first := sent()
+	first := b.sent(w, job)
+	w.GitHub.Comments = nil
 	w.Push(rig.Files{"pkg31/unit314.ts": rig.Lines("edited", 120), "pkg7/added.ts": rig.Lines("added", 100)})
-	second := sent()
-	return []row{{
-		"Push that edits one file and adds one, of 600", fmt.Sprintf("%.2f MB sent", second/1e6),
-		fmt.Sprintf("the first push: %.2f MB", first/1e6), second / first, 0.25, false,
-	}}
+	return []row{bytesRow("Push that edits one file and adds one, of 600, no ledger", b.sent(w, job), first, 0.25)}
 }
 
 func (b bench) plan() []row {
