@@ -19,7 +19,7 @@ demo: build $(CODEX)/codex
 	@$(WITH_CODEX) go run ./tools/demo $(BINARY) .tools/demo
 
 bench: build reviewdog $(CODEX)/codex
-	@$(WITH_CODEX) go run ./tools/bench $(BINARY) .tools/reviewdog
+	@$(WITH_CODEX) go run ./tools/bench $(BINARY) .tools/reviewdog $(ARGS)
 
 build:
 	@go build -o $(BINARY) ./cmd/council-action

@@ -104,11 +104,6 @@ func TestPolicyWaiversExpire(t *testing.T) {
 	holds(t, ends(t, w, w.Action(alone), blocked).Summary, "expired")
 }
 
-func queue(w *rig.World) rig.Job {
-	return rig.Job{Event: "merge_group", SHA: w.Merge, Inputs: rig.Vars{}, Payload: `"merge_group":{"base_sha":"` + w.GitHub.Base + `","head_sha":"` + w.Merge +
-		`","head_ref":"refs/heads/gh-readonly-queue/main/pr-12-` + w.GitHub.Base + `"}`}
-}
-
 func TestACommentWaiverNeedsWritePermissionAndFollowsTheCode(t *testing.T) {
 	t.Parallel()
 	w := buggy(t, nil, nil)
@@ -121,7 +116,7 @@ func TestACommentWaiverNeedsWritePermissionAndFollowsTheCode(t *testing.T) {
 	w.GitHub.Say("owner", "Fine.\r\n"+command+" Only in tests.\r\n")
 	w.Push(rig.Files{login: rig.Lines("above", 5) + after})
 	holds(t, ends(t, w, w.Action(alone), passed).Summary, "Waived by `owner`: Only in tests.")
-	ends(t, w, w.Action(queue(w)), passed)
+	ends(t, w, w.Action(w.Queue()), passed)
 	equal(t, "check", []string{*w.Check().Name, w.Check().Head}, []string{"Council", w.Merge})
 
 	w.GitHub.Fail(standin.Fault{Method: "GET", PathHolds: "owner/permission", Status: 403})
@@ -140,7 +135,7 @@ func TestAcceptedGapsHoldForOneCommit(t *testing.T) {
 	holds(t, ends(t, w, strict(rig.Job{}), "incomplete failure 1 codex_not_installed").Summary, "whole SHA")
 	w.GitHub.Say("owner", "/council accept-gaps "+w.GitHub.Head+" Outage.")
 	holds(t, ends(t, w, strict(rig.Job{}), gapped+"codex_not_installed").Summary, "by `owner`: Outage.")
-	ends(t, w, strict(queue(w)), gapped+"codex_not_installed")
+	ends(t, w, strict(w.Queue()), gapped+"codex_not_installed")
 	w.Push(rig.Files{"more.ts": "more();\n"})
 	ends(t, w, strict(rig.Job{}), "incomplete failure 1 codex_not_installed")
 }

@@ -70,11 +70,11 @@ func TestAClosedPullRequestIsReviewedOnlyOnPurpose(t *testing.T) {
 func TestAFailureInTheQueueShowsOnThePullRequest(t *testing.T) {
 	t.Parallel()
 	w := buggy(t, nil, nil)
-	broken := queue(w)
+	broken := w.Queue()
 	broken.Inputs["timeout"] = "soon"
 	ends(t, w, w.Action(broken), "failure 2")
 	holds(t, w.GitHub.Comments[0].Body, "merge queue", "soon")
-	ends(t, w, w.Action(queue(w)), blocked)
+	ends(t, w, w.Action(w.Queue()), blocked)
 	holds(t, w.GitHub.Comments[0].Body, "queue", blocker.Claim)
 	equal(t, "comments", len(w.GitHub.Comments), 1)
 }

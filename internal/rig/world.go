@@ -120,6 +120,12 @@ func (w *World) Commented(c *standin.Comment) Job {
 	return job
 }
 
+// Queue is the job of the pull request's merge group.
+func (w *World) Queue() Job {
+	return Job{Event: "merge_group", SHA: w.Merge, Inputs: Vars{}, Payload: fmt.Sprintf(
+		`"merge_group":{"base_sha":%q,"head_sha":%q,"head_ref":"refs/heads/gh-readonly-queue/main/pr-%d-%[1]s"}`, w.GitHub.Base, w.Merge, standin.PullNumber)}
+}
+
 // Environ is the least environment that works. Its proxy is a closed loopback
 // port, so that a program's default address leads nowhere.
 func (w *World) Environ(more Vars) (env []string) {

@@ -30,16 +30,25 @@ type bench struct {
 
 func main() {
 	rig.Main(func(t rig.T) {
-		if len(os.Args) != 3 {
-			t.Fatalf("usage: bench BINARY REVIEWDOG (or run `make bench`)")
+		if len(os.Args) < 3 {
+			t.Fatalf("usage: bench BINARY REVIEWDOG [NAME...] (or run `make bench`)")
 		}
 		reviewdog, err := filepath.Abs(os.Args[2])
 		rig.Must(t, err)
 		b := bench{t, os.Args[1], reviewdog}
 		fmt.Printf("Scripted model and GitHub stand-in on loopback; %s/%s, %d cores; median of %d.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), rounds)
 		fmt.Println("| Measure | Ours | Against | Ratio | Target | Holds |\n|---|---|---|---|---|---|")
-		for _, measure := range []func() []row{b.wholeRun, b.republish, b.requestSize, b.sharedPrefix, b.credit, b.reuse, b.plan, b.bigRepository, b.backtest} {
-			for _, r := range measure() {
+		for _, measure := range []struct {
+			name string
+			rows func() []row
+		}{
+			{"run", b.wholeRun}, {"publish", b.republish}, {"request", b.requestSize}, {"prefix", b.sharedPrefix}, {"credit", b.credit},
+			{"reuse", b.reuse}, {"plan", b.plan}, {"big", b.bigRepository}, {"backtest", b.backtest},
+		} {
+			if only := os.Args[3:]; len(only) > 0 && !slices.Contains(only, measure.name) {
+				continue
+			}
+			for _, r := range measure.rows() {
 				bound, holds := "at most", r.ratio <= r.target
 				if r.atLeast {
 					bound, holds = "at least", r.ratio >= r.target
