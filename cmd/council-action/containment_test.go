@@ -127,6 +127,7 @@ func TestPlantedFoldersAreNotTrusted(t *testing.T) {
 		planted["cache/"+entry.Name()] = readAll(t, cache+"/"+entry.Name())
 	}
 	w.Push(planted)
+	forget(w)
 	w.Model.Follow(standin.Reviewer(blocker))
 	holds(t, ends(t, w, w.Action(inputs("cache-dir", "cache", "exclude", "cache,.council")), blocked).Summary, "Reuse is off")
 

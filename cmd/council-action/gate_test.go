@@ -70,11 +70,11 @@ func TestAnInventedBlockerIsAGap(t *testing.T) {
 	t.Parallel()
 	w, invented := world(t, nil, nil), blocker
 	invented.Evidence = "eval(body)"
-	w.Model.Follow(always(standin.Findings(invented)))
+	w.Model.Follow(opinion(invented, standin.Opinion(scorecard.Opinion{Upheld: true})))
 	ends(t, w, w.Action(alone), gapped+"unverified_finding")
 	equal(t, "annotations", places(w), nil)
 	requests := w.Model.Take()
-	equal(t, "answers", len(requests), 3)
+	equal(t, "three answers and an opinion", len(requests), 4)
 	holds(t, requests[2].Text, "the evidence is not in the file for "+login+":21")
 }
 
@@ -129,6 +129,7 @@ func TestASecondOpinionRefutesOnlyWithOtherCode(t *testing.T) {
 	} {
 		w.Model.Follow(opinion(blocker, standin.Opinion(scorecard.Opinion{Reason: "Guarded.", Target: c.target, Evidence: c.quote})))
 		ends(t, w, w.Action(alone), c.want)
+		forget(w)
 	}
 	w.Model.Follow(opinion(blocker, standin.Say("No idea.")))
 	ends(t, w, w.Action(alone), blocked+" codex_json_parse_error")

@@ -91,6 +91,9 @@ func buggy(t *testing.T, base, head rig.Files) *rig.World {
 	return w
 }
 
+// forget deletes our comment, and the ledger with it.
+func forget(w *rig.World) { w.GitHub.Comments = nil }
+
 // first has the model do one thing before it reviews.
 func first(reply standin.Reply, findings ...scorecard.Finding) func(standin.Request) standin.Reply {
 	return func(r standin.Request) standin.Reply {

@@ -17,6 +17,7 @@ func TestARerunCannotRollABlockerAway(t *testing.T) {
 	ends(t, w, w.Action(inputs("cache-dir", cache)), blocked)
 	w.Model.Follow(standin.Reviewer())
 	w.Model.Take()
+	forget(w)
 	w.Push(rig.Files{"README.md": "Hi.\n"})
 	run := ends(t, w, w.Action(inputs("cache-dir", cache)), blocked)
 	equal(t, "usage", run.Report().Usage, scorecard.Usage{Delegations: 3, Reused: 3})
@@ -28,7 +29,9 @@ func TestARerunCannotRollABlockerAway(t *testing.T) {
 		{Inputs: rig.Vars{}, Env: wrapCodex(t, `[ "$1" = --version ] && { echo codex-cli 9.9.9; exit; }`)},
 	} {
 		job.Inputs["cache-dir"] = cache
-		equal(t, fmt.Sprint("reused with ", job.Inputs), w.Action(job).Report().Usage.Reused, 0)
+		w.Action(inputs("cache-dir", cache))
+		usage := w.Action(job).Report().Usage
+		equal(t, fmt.Sprint("reused and credited with ", job.Inputs), usage.Reused+usage.Credited, 0)
 	}
 }
 
@@ -54,6 +57,7 @@ func TestReuseEndsWithAnyFileThatWasGivenOrNamed(t *testing.T) {
 			w.Model.Follow(first(c.reply))
 			ends(t, w, w.Action(job), passed)
 			w.Push(c.push)
+			forget(w)
 			equal(t, "reused", w.Action(job).Report().Usage.Reused, c.reused)
 		})
 	}
@@ -71,7 +75,7 @@ func TestAFailureIsNotReused(t *testing.T) {
 func TestTheBudgetGoesToTheRiskiestAndARerunContinues(t *testing.T) {
 	t.Parallel()
 	w := world(t, nil, rig.Files{"a/plain.ts": rig.Lines("plain", 900), "b/x_test.ts": rig.Lines("check", 900), "z/auth.ts": rig.Lines("auth", 900)})
-	job := inputs("cache-dir", rig.TempDir(t), "personas", "code-reviewer", "max-tokens", "16000", "exclude", "src")
+	job := inputs("cache-dir", rig.TempDir(t), "personas", "code-reviewer", "max-tokens", "18000", "exclude", "src")
 	for _, next := range []string{"z/auth.ts", "a/plain.ts"} {
 		run := ends(t, w, w.Action(job), gapped+"over_budget")
 		equal(t, next, fates(run.Report())[next], "reviewed")
@@ -89,7 +93,7 @@ func TestAFailedDelegationCountsAgainstTheBudget(t *testing.T) {
 		}
 		return standin.Refuse(400, "context_length_exceeded", "Too long.")
 	})
-	ends(t, w, w.Action(inputs("max-tokens", "8000")), gapped+"codex_unknown,over_budget")
+	ends(t, w, w.Action(inputs("max-tokens", "14000", "concurrency", "1")), gapped+"codex_unknown,over_budget")
 }
 
 func TestShardsAddUp(t *testing.T) {
@@ -113,6 +117,7 @@ func TestShardsAddUp(t *testing.T) {
 	}
 	equal(t, "a damaged shard", w.Action(collect).Outputs["gap-classes"], "shard_missing")
 	w.Push(nil)
+	forget(w)
 	ends(t, w, w.Action(collect), gapped+"shard_missing")
 }
 
