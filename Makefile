@@ -15,8 +15,9 @@ review: build $(CODEX)/codex
 test: $(CODEX)/codex
 	$(WITH_CODEX) go test -count=1 $(ARGS) ./...
 
+# It fails if docs/walkthrough.md is not what the run gives. ARGS=-update rewrites that page.
 demo: build $(CODEX)/codex
-	@$(WITH_CODEX) go run ./tools/demo $(BINARY) .tools/demo
+	@$(WITH_CODEX) go run ./tools/demo $(ARGS) $(BINARY) .tools/demo
 
 bench: build reviewdog $(CODEX)/codex
 	@$(WITH_CODEX) go run ./tools/bench $(BINARY) .tools/reviewdog $(ARGS)

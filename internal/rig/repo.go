@@ -78,6 +78,9 @@ func NewRepo(t T) *Repo {
 	return r
 }
 
+// date is that of every commit, so that the same steps give the same ids.
+const date = "2026-03-02T09:00:00Z"
+
 // Git runs git with no configuration but the repository's.
 func (r *Repo) Git(args ...string) string {
 	r.t.Helper()
@@ -93,7 +96,7 @@ func (r *Repo) Git(args ...string) string {
 
 func (r *Repo) command(args ...string) *exec.Cmd {
 	cmd := exec.Command("git", append([]string{"-c", "user.name=rig", "-c", "user.email=rig@example.com", "-c", "gc.auto=0"}, args...)...)
-	cmd.Dir, cmd.Env = r.Dir, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+	cmd.Dir, cmd.Env = r.Dir, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_DATE=" + date, "GIT_COMMITTER_DATE=" + date}
 	return cmd
 }
 

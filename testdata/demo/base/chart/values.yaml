@@ -1,2 +1,0 @@
-image: shop:1.4.0
-replicas: 2

@@ -1,3 +1,0 @@
-image: shop:1.4.0
-replicas: 2
-metricsUrl: http://metrics:9090
