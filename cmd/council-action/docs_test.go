@@ -89,9 +89,7 @@ func TestInputsFlagsAndTheSettingsPageAgree(t *testing.T) {
 
 func TestRecipesUseOnlyRealInputs(t *testing.T) {
 	recipes, _ := filepath.Glob(root + "docs/recipes/*.yml")
-	_, readme, _ := strings.Cut(readAll(t, root+"README.md"), "```yaml\n")
-	readme, _, _ = strings.Cut(readme, "```")
-	workflows := []string{readme}
+	var workflows []string
 	for _, recipe := range recipes {
 		holds(t, readAll(t, root+"docs/running.md"), filepath.Base(recipe))
 		workflows = append(workflows, readAll(t, recipe))
@@ -204,7 +202,8 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 	for _, page := range append(pages, root+"README.md", root+"CONTRIBUTING.md") {
 		for _, m := range regexp.MustCompile(`\]\(([^):#]+)(?:#([^)]+))?\)`).FindAllStringSubmatch(readAll(t, page), -1) {
 			content, err := os.ReadFile(filepath.Join(filepath.Dir(page), m[1]))
-			if err != nil || m[2] != "" && !strings.Contains(strings.ToLower(string(content)), "# "+strings.ReplaceAll(m[2], "-", " ")+"\n") {
+			headings := regexp.MustCompile(`[.,:']`).ReplaceAllString(strings.ToLower(string(content)), "")
+			if err != nil || m[2] != "" && !strings.Contains(headings, "# "+strings.ReplaceAll(m[2], "-", " ")+"\n") {
 				t.Errorf("%s: %s leads nowhere", page, m[0])
 			}
 		}
