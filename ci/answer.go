@@ -28,7 +28,7 @@ type Answerer struct {
 	Client *Client
 	// Name is the review's.
 	Name string
-	// Rules is called only if the comment holds a command. Its PullRequest is ignored.
+	// Rules is called only if the comment holds a command.
 	Rules func() (WaiveRules, error)
 	Peek  func(ledger string) Recorded
 }
@@ -39,20 +39,14 @@ func (a Answerer) Answer(ctx context.Context, e Event) {
 		a.Runner.Print("There is no new `/council` command on an open pull request, so there is nothing to do.")
 		return
 	}
-	var (
-		reads   sync.WaitGroup
-		d       *Discussion
-		pr      *PullRequest
-		pullErr error
-	)
-	reads.Go(func() { d = a.Client.Discussion(ctx, e.commentOn, a.Name) })
-	reads.Go(func() { pr, pullErr = a.Client.PullRequest(ctx, e.commentOn) })
+	var reading sync.WaitGroup
+	var d *Discussion
+	reading.Go(func() { d = a.Client.discussion(ctx, PullRequest{Number: e.commentOn}, a.Name) })
 	rules, rulesErr := a.Rules()
-	reads.Wait()
-	rules.PullRequest = pr
-	c, gate := *e.comment, newAuthority(a.Client, rules)
+	reading.Wait()
+	c, gate := *e.comment, d.authority(rules)
 
-	err := cmp.Or(rulesErr, pullErr, d.err)
+	err := cmp.Or(rulesErr, d.pullErr, d.err)
 	if err == nil && c.onDiff {
 		err = d.reviewErr
 	}
@@ -69,14 +63,14 @@ func (a Answerer) Answer(ctx context.Context, e Event) {
 const nextRunReads = "The next review reads it, so re-run the review's job."
 
 func (a Answerer) obey(ctx context.Context, d *Discussion, c comment, gate *authority) {
-	recorded := a.Peek(d.Ledger)
+	recorded, head := a.Peek(d.Ledger), d.PullRequest.Head
 	var says []string
 	allowed, valid := false, false
 	for _, o := range d.ordersIn(c) {
 		why := gate.refusal(ctx, o)
 		if why == "" {
 			allowed = true
-			if why = o.fault(gate.pr.Head); why == "" && o.verb == waive && !d.hasFinding(recorded, o.id) {
+			if why = o.fault(head); why == "" && o.verb == waive && !d.hasFinding(recorded, o.id) {
 				why = fmt.Sprintf("no finding with the id `%.40s` is recorded. Copy the command from the summary comment", o.id)
 			}
 		}
@@ -88,7 +82,7 @@ func (a Answerer) obey(ctx context.Context, d *Discussion, c comment, gate *auth
 	}
 	switch {
 	case valid:
-		obstacle := a.rerun(ctx, recorded, gate.pr.Head)
+		obstacle := a.rerun(ctx, recorded, head)
 		// A reaction may move the comment's time, and under restricted rules it would then count as edited.
 		if obstacle != "" || gate.rules.restricted() {
 			says = append(says, cmp.Or(obstacle, "The review is running again, and will apply the command."))

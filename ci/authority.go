@@ -1,7 +1,6 @@
 package ci
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -16,8 +15,6 @@ type WaiveRules struct {
 	By []string
 	// RefuseAuthor refuses the pull request's author, whatever By says.
 	RefuseAuthor bool
-	// PullRequest has that author, and the one commit whose gaps can be accepted.
-	PullRequest *PullRequest
 }
 
 // restricted rules keep some writers out, and a writer can edit anyone's comment.
@@ -30,7 +27,8 @@ var roles = []string{"write", "maintain", "admin"}
 type authority struct {
 	client *Client
 	rules  WaiveRules
-	pr     PullRequest
+	// author is the pull request's, or "" if it could not be read.
+	author string
 	// ranks are by login, and members by team and login.
 	ranks   map[string]lookup[int]
 	members map[[2]string]lookup[bool]
@@ -50,8 +48,8 @@ func remember[K comparable, T any](known map[K]lookup[T], key K, ask func() (T, 
 	return answer.value, answer.err
 }
 
-func newAuthority(c *Client, rules WaiveRules) *authority {
-	return &authority{c, rules, *cmp.Or(rules.PullRequest, &PullRequest{}), map[string]lookup[int]{}, map[[2]string]lookup[bool]{}}
+func (d *Discussion) authority(rules WaiveRules) *authority {
+	return &authority{d.client, rules, d.PullRequest.author, map[string]lookup[int]{}, map[[2]string]lookup[bool]{}}
 }
 
 // refusal says why an order does not count as coming from someone who may give it, or is "".
@@ -62,9 +60,9 @@ func (a *authority) refusal(ctx context.Context, o order) string {
 		return "its comment was edited, and anyone with write permission could have done that. Post it again as a new comment"
 	case !waives:
 		return a.needsWrite(ctx, login)
-	case a.rules.RefuseAuthor && a.pr.author == "":
+	case a.rules.RefuseAuthor && a.author == "":
 		return "`self-waive` is off, and the pull request's author could not be read"
-	case a.rules.RefuseAuthor && strings.EqualFold(login, a.pr.author):
+	case a.rules.RefuseAuthor && strings.EqualFold(login, a.author):
 		return "they are the pull request's author, and `self-waive` is off"
 	case a.rules.restricted() && o.thread != nil && o.thread.edited():
 		return "the first comment of its thread was edited, so it must name the finding's id"

@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/google/go-github/v60/github"
-
-	"github.com/council-action/council-action/scorecard"
 )
 
 // freshFor is how long after a reading of the comments a write may still rely on it.
@@ -38,29 +36,23 @@ type draft struct {
 	err       error
 }
 
-// commentWriter is for a review of head. In the merge queue that is not the pull request's, which queued may name.
-func (p *Publisher) commentWriter(head string, queued *scorecard.PullRequest, compose func(*Discussion) *summaryComment) *commentWriter {
+// commentWriter is for a review of head. In the merge queue that is not the pull request's, which only Since can tell.
+func (p *Publisher) commentWriter(head string, compose func(*Discussion) *summaryComment) *commentWriter {
 	w := &commentWriter{Publisher: p, number: cmp.Or(p.target.Queued, p.target.PullRequest), compose: compose}
-	switch {
-	case p.target.Queued == 0:
+	if p.target.Queued == 0 {
 		w.head = head
-	case queued != nil:
-		w.head = queued.Head
-	case p.reviewed != nil:
-		w.head = p.reviewed.Head
+	} else if p.earlier != nil {
+		w.head = p.earlier.PullRequest.Head
 	}
 	return w
 }
 
 func (w *commentWriter) read(ctx context.Context) (d draft) {
-	var reading sync.WaitGroup
-	reading.Go(func() { d.now = w.client.Discussion(ctx, w.number, w.target.Name) })
-	pr, err := w.client.PullRequest(ctx, w.number)
-	reading.Wait()
-	if d.err = cmp.Or(d.now.err, err); d.err != nil {
+	d.now = w.client.discussion(ctx, PullRequest{Number: w.number}, w.target.Name)
+	if d.err = cmp.Or(d.now.err, d.now.pullErr); d.err != nil {
 		return d
 	}
-	if d.overtaken = w.head != "" && pr.Head != w.head; !d.overtaken {
+	if d.overtaken = w.head != "" && d.now.PullRequest.Head != w.head; !d.overtaken {
 		d.next = w.compose(d.now)
 	}
 	return d

@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -53,6 +54,8 @@ func (c *Client) reviewComments(ctx context.Context, number int) ([]comment, err
 
 // Discussion is a pull request's comments at one moment, as far as one review's name is concerned.
 type Discussion struct {
+	// PullRequest has only its number if it could not be read. What needs its head or author is then refused.
+	PullRequest *PullRequest
 	// Ledger is the block in our summary comment, or "" if there is none. A damaged block is never "".
 	Ledger string
 	// Unread says why GitHub failed to give the comments. It is nil if the token may not read them: Orders has a notice for that.
@@ -63,21 +66,27 @@ type Discussion struct {
 	// key stands for the review's name in markers.
 	key, login               string
 	comments, reviewComments []comment
-	// err and reviewErr say why those are missing.
-	err, reviewErr error
+	// err and reviewErr say why those are missing, and pullErr why the pull request is.
+	err, reviewErr, pullErr error
 	// summaryID is our summary comment, or 0.
 	summaryID int64
 	summary   summaryComment
 }
 
-// Discussion reads a pull request's comments. name is the review's, as in Target.
-func (c *Client) Discussion(ctx context.Context, number int, name string) *Discussion {
-	d := &Discussion{client: c, number: number, key: fmt.Sprintf("%.6x", sha256.Sum256([]byte(name)))}
+// discussion reads a pull request's comments, and the pull request too unless its head is known. name is the review's, as in Target.
+func (c *Client) discussion(ctx context.Context, pr PullRequest, name string) *Discussion {
+	number := pr.Number
+	d := &Discussion{PullRequest: &pr, client: c, number: number, key: fmt.Sprintf("%.6x", sha256.Sum256([]byte(name)))}
 	var reads sync.WaitGroup
 	var loginErr error
 	reads.Go(func() { d.login, loginErr = c.login(ctx) })
 	reads.Go(func() { d.comments, d.err = c.comments(ctx, number) })
 	reads.Go(func() { d.reviewComments, d.reviewErr = c.reviewComments(ctx, number) })
+	if pr.Head == "" {
+		var now *PullRequest
+		now, d.pullErr = c.PullRequest(ctx, number)
+		d.PullRequest = cmp.Or(now, d.PullRequest)
+	}
 	reads.Wait()
 
 	// The guess will do, unless it leaves out a comment that may be ours.
@@ -95,21 +104,13 @@ func (c *Client) Discussion(ctx context.Context, number int, name string) *Discu
 }
 
 // Discussion reads the comments of the event's pull request, or of the one that its merge group is for.
-// Both results are nil if there is neither.
-func (e Event) Discussion(ctx context.Context, client *Client, name string) (pr *PullRequest, d *Discussion) {
-	if e.PullRequest != nil {
-		return e.PullRequest, client.Discussion(ctx, e.PullRequest.Number, name)
+// It is nil if there is neither. name is the review's, as in Scope.
+func (e Event) Discussion(ctx context.Context, client *Client, name string) *Discussion {
+	pr := cmp.Or(e.PullRequest, &PullRequest{Number: e.Queued})
+	if pr.Number == 0 {
+		return nil
 	}
-	if e.Queued == 0 {
-		return nil, nil
-	}
-	var reading sync.WaitGroup
-	reading.Go(func() { d = client.Discussion(ctx, e.Queued, name) })
-	pr, err := client.PullRequest(ctx, e.Queued)
-	if reading.Wait(); err != nil {
-		pr = &PullRequest{Number: e.Queued} // its ledger still counts. What needs its head or author is refused
-	}
-	return pr, d
+	return client.discussion(ctx, *pr, name)
 }
 
 // ours goes by the author, because anyone can paste a marker.

@@ -80,7 +80,7 @@ func (h *hub) start(target Target) *Publisher {
 
 func (h *hub) discussion() *Discussion {
 	_, client := h.connect()
-	return client.Discussion(h.t.Context(), standin.PullNumber, name)
+	return client.discussion(h.t.Context(), PullRequest{Number: standin.PullNumber}, name)
 }
 
 // report has a blocker on a.ts for each status.

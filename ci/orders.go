@@ -74,12 +74,12 @@ func (d *Discussion) orders() (all []order) {
 
 // Orders checks each command against the rules. What cannot be read or checked counts as not ordered.
 func (d *Discussion) Orders(ctx context.Context, who WaiveRules) Orders {
-	all, gate := Orders{Notices: d.unreadNotices()}, newAuthority(d.client, who)
+	all, gate, head := Orders{Notices: d.unreadNotices()}, d.authority(who), d.PullRequest.Head
 	for _, o := range d.orders() {
-		if o.verb == acceptGaps && gate.pr.Head != "" && !strings.HasPrefix(gate.pr.Head, o.id) {
+		if o.verb == acceptGaps && head != "" && !strings.HasPrefix(head, o.id) {
 			continue // it was for an earlier commit
 		}
-		switch why := cmp.Or(gate.refusal(ctx, o), o.fault(gate.pr.Head)); {
+		switch why := cmp.Or(gate.refusal(ctx, o), o.fault(head)); {
 		case why != "":
 			if notice := ignored(o, why); !slices.Contains(all.Notices, notice) {
 				all.Notices = append(all.Notices, notice)
@@ -143,7 +143,7 @@ type Commands struct {
 
 // Commands reads a pull request's comments, and gives their Orders under the default rules.
 func (c *Client) Commands(ctx context.Context, pr scorecard.PullRequest) Commands {
-	orders := c.Discussion(ctx, pr.Number, "").Orders(ctx, WaiveRules{PullRequest: &PullRequest{Number: pr.Number, Head: pr.Head}})
+	orders := c.discussion(ctx, PullRequest{Number: pr.Number, Head: pr.Head}, "").Orders(ctx, WaiveRules{})
 	all := Commands{GapsAccepted: orders.GapsAccepted, Notices: orders.Notices}
 	for _, w := range orders.Waivers {
 		all.Waivers = append(all.Waivers, w.Waiver)

@@ -11,7 +11,6 @@ import (
 )
 
 func (h *hub) orders(rules WaiveRules) Orders {
-	rules.PullRequest = &PullRequest{Head: h.Head, author: h.Author}
 	return h.discussion().Orders(h.t.Context(), rules)
 }
 
@@ -49,7 +48,8 @@ func TestWhoMayWaive(t *testing.T) {
 		equal(t, fmt.Sprint(c.rules), waivedBy(orders), c.want)
 		holds(t, fmt.Sprint(orders.Notices), c.says)
 	}
-	equal(t, "with the author unknown", waivedBy(h.discussion().Orders(t.Context(), WaiveRules{RefuseAuthor: true})), "")
+	h.Author = ""
+	equal(t, "with the author unknown", waivedBy(h.orders(WaiveRules{RefuseAuthor: true})), "")
 
 	_, client := h.connect()
 	equal(t, "Commands", len(client.Commands(t.Context(), scorecard.PullRequest{Number: standin.PullNumber, Head: h.Head}).Waivers), 4)

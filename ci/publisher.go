@@ -45,9 +45,8 @@ type Publisher struct {
 	page    annotate.Page
 	check   *checkRun
 	started func() error
-	// reviewed is the pull request as the review saw it, and earlier its comments then. Either may be nil.
-	reviewed *PullRequest
-	earlier  *Discussion
+	// earlier is what the review saw when it began, or nil.
+	earlier *Discussion
 }
 
 // Start shows the check as running, without waiting for GitHub. Publish or Fail must follow, with or without a ledger.
@@ -64,7 +63,7 @@ func (r *Runner) Start(ctx context.Context, client *Client, target Target) *Publ
 }
 
 // Since tells the publisher what the review saw when it began, so that it can tell what has changed by its end.
-func (p *Publisher) Since(pr *PullRequest, d *Discussion) { p.reviewed, p.earlier = pr, d }
+func (p *Publisher) Since(d *Discussion) { p.earlier = d }
 
 // awaitCheck tries again if the check could not be started, since an outage may be over by the end of a review.
 func (p *Publisher) awaitCheck(ctx context.Context) error {
@@ -118,7 +117,7 @@ func (p *Publisher) PublishWithLedger(ctx context.Context, r *scorecard.Report, 
 		summary()
 	})
 
-	comment := p.commentWriter(r.Head, r.PullRequest, func(now *Discussion) *summaryComment {
+	comment := p.commentWriter(r.Head, func(now *Discussion) *summaryComment {
 		if ctx.Err() != nil {
 			return p.cancelledComment(now, update(now.storedSince(p.earlier)))
 		}
@@ -221,7 +220,7 @@ func (p *Publisher) FailWithLedger(ctx context.Context, cause error, update func
 	if queued {
 		heading += " in the merge queue"
 	}
-	p.commentWriter(p.target.Head, nil, func(now *Discussion) *summaryComment {
+	p.commentWriter(p.target.Head, func(now *Discussion) *summaryComment {
 		ledger := update(now.storedSince(p.earlier))
 		if ctx.Err() != nil {
 			return p.cancelledComment(now, ledger)

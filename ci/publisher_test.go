@@ -72,7 +72,7 @@ func TestTheUpdateSeesWhatCameDuringTheReview(t *testing.T) {
 	h := newHub(t).blocked()
 	h.Say("early", "/council waive "+findingID+" Seen.")
 	p := h.start(Target{})
-	p.Since(nil, h.discussion())
+	p.Since(h.discussion())
 	equal(t, "error", p.started(), nil)
 	late := h.Reply(h.ReviewComments[0], "late", "/council waive New.")
 	h.start(Target{}).PublishWithLedger(t.Context(), h.report(), store("1.other"))
@@ -104,7 +104,7 @@ func TestAnOvertakenRunStoresNothing(t *testing.T) {
 	before, r := h.Comments[0].Body, h.report()
 	first, second, queued := h.start(Target{}), h.start(Target{}), h.start(Target{Queued: standin.PullNumber})
 	equal(t, "error", errors.Join(first.started(), second.started(), queued.started()), nil)
-	queued.Since(&PullRequest{Head: h.Head}, nil)
+	queued.Since(h.discussion())
 	h.Head = h.Base
 	first.PublishWithLedger(t.Context(), r, store("1.second"))
 	second.PublishWithLedger(cancelled(), r, store("1.second"))

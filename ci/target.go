@@ -42,13 +42,13 @@ func (e Event) Task(named bool) Task {
 	}
 }
 
-// OnlyBy reports whether both the author of pr and whoever set off the event are among logins.
+// OnlyBy reports whether both the author of the discussion's pull request and whoever set off the event are among logins.
 // The author alone would not do, since anyone with write permission can push to a bot's branch.
-func (e Event) OnlyBy(pr *PullRequest, logins []string) bool {
+func (e Event) OnlyBy(d *Discussion, logins []string) bool {
 	listed := func(who string) bool {
 		return who != "" && slices.ContainsFunc(logins, func(login string) bool { return strings.EqualFold(login, who) })
 	}
-	return pr != nil && listed(pr.author) && listed(e.sender)
+	return d != nil && listed(d.PullRequest.author) && listed(e.sender)
 }
 
 // About returns the event as if it were about a pull request, which it looks up unless number is 0 or the event's own.

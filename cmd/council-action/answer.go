@@ -28,9 +28,9 @@ func (a *action) readWaiveRules(ctx context.Context) (ci.WaiveRules, error) {
 		return ci.WaiveRules{}, err
 	}
 	subject, err := a.subject(ctx, repo, ci.Range{Base: tip, Head: tip}, tip)
-	return waiveRules(subject.Settings, nil), err
+	return waiveRules(subject.Settings), err
 }
 
-func waiveRules(s policy.Settings, pr *ci.PullRequest) ci.WaiveRules {
-	return ci.WaiveRules{By: s.WaiveBy, RefuseAuthor: !s.SelfWaive, PullRequest: pr}
+func waiveRules(s policy.Settings) ci.WaiveRules {
+	return ci.WaiveRules{By: s.WaiveBy, RefuseAuthor: !s.SelfWaive}
 }

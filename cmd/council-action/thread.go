@@ -13,19 +13,19 @@ import (
 )
 
 // thread hands the pull request and its comments to the conductor, with notices about the commands in them.
-func (a *action) thread(ctx context.Context, s policy.Settings) (conductor.Thread, []string) {
-	pr, discussion := a.comments()
-	if pr == nil {
+func (j *reviewJob) thread(ctx context.Context, s policy.Settings) (conductor.Thread, []string) {
+	discussion := j.comments()
+	if discussion == nil {
 		return conductor.Thread{}, nil
 	}
-	orders := discussion.Orders(ctx, waiveRules(s, pr))
+	pr, orders := discussion.PullRequest, discussion.Orders(ctx, waiveRules(s))
 	t := conductor.Thread{
 		PullRequest: &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, Description: pr.Description(),
 		Waivers: ledgerWaivers(orders.Waivers), GapsAccepted: orders.GapsAccepted, Epoch: orders.Review,
 	}
-	if a.event.Whole(a.scope) {
-		t.Owner = fmt.Sprintf("%s#%d %s", os.Getenv("GITHUB_REPOSITORY"), pr.Number, a.scope.Name)
-		t.Ledger, t.Unread, t.Run = discussion.Ledger, discussion.Unread, a.event.OwnRun()
+	if j.event.Whole(j.scope) {
+		t.Owner = fmt.Sprintf("%s#%d %s", os.Getenv("GITHUB_REPOSITORY"), pr.Number, j.scope.Name)
+		t.Ledger, t.Unread, t.Run = discussion.Ledger, discussion.Unread, j.event.OwnRun()
 	}
 	return t, orders.Notices
 }

@@ -147,6 +147,9 @@ func (s Setting) apply(to *Settings, value string) error {
 // Values holds settings by name, as they were written. An empty value is unset.
 type Values map[string]string
 
+// Narrows reports whether the values pick the files or the commits to review.
+func (v Values) Narrows() bool { return v["paths"]+v["base"]+v["head"] != "" }
+
 // Resolve lays each of layers over the defaults, in order.
 func Resolve(layers ...Values) (Settings, error) {
 	var s Settings

@@ -1,0 +1,158 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"sync"
+
+	"github.com/council-action/council-action/annotate"
+	"github.com/council-action/council-action/ci"
+	"github.com/council-action/council-action/delegate"
+	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/conductor"
+	"github.com/council-action/council-action/internal/plan"
+	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/internal/runfolder"
+	"github.com/council-action/council-action/internal/secrets"
+	"github.com/council-action/council-action/scorecard"
+)
+
+// reviewJob is a run in a workflow that reviews a change and publishes the result.
+type reviewJob struct {
+	*action
+	scope ci.Scope
+	// target is kept as good as is known, so that a failure at any step lands on the right check.
+	target    ci.Target
+	publisher *ci.Publisher
+	// comments returns nil if there is no pull request whose comments count.
+	comments func() *ci.Discussion
+}
+
+func (j *reviewJob) run(ctx context.Context) exitCode {
+	result, err := j.review(ctx)
+	report := result.Report
+	if err != nil && ctx.Err() != nil {
+		err = errCancelled
+	}
+	switch {
+	case err != nil:
+		j.runner.Error(err)
+		if j.given["shard"] == "" {
+			j.finish(ctx).FailWithLedger(ctx, err, stored(result.Ledger))
+		}
+		return codeOf(err)
+	case report != nil:
+		j.runner.Print("\n" + annotate.Text(report, false))
+		j.finish(ctx).PublishWithLedger(ctx, report, stored(result.Ledger))
+	}
+	if ctx.Err() != nil {
+		j.runner.Error(errCancelled)
+		return exitBroken
+	}
+	return exitUnless(report == nil || report.Passed())
+}
+
+func (j *reviewJob) start(ctx context.Context) {
+	if j.publisher == nil {
+		j.publisher = j.runner.Start(ctx, j.client, j.target)
+	}
+}
+
+// finish returns the publisher, once it knows what the review saw.
+func (j *reviewJob) finish(ctx context.Context) *ci.Publisher {
+	if j.start(ctx); j.comments != nil {
+		j.publisher.Since(j.comments())
+	}
+	return j.publisher
+}
+
+// review does everything but publish. A shard has no report.
+func (j *reviewJob) review(ctx context.Context) (none conductor.Result, _ error) {
+	inputs, err := j.setUp(ctx)
+	if err != nil {
+		return none, err
+	}
+	j.comments = sync.OnceValue(func() *ci.Discussion { return j.event.Discussion(ctx, j.client, j.scope.Name) })
+	go j.comments()
+
+	repo, err := j.openRepo(ctx)
+	if err != nil {
+		return none, err
+	}
+	access := delegate.Config{APIKey: j.runner.Input("openai-api-key"), NoKeyHint: j.event.NoKeyHint()}
+	res, err := openResources(ctx, repo, inputs, access, j.runner.Print)
+	if err != nil {
+		return none, err
+	}
+	j.closers = append(j.closers, res.close)
+	if inputs.Collect == "" {
+		res.Runner.Warm()
+	}
+	go secrets.Default().Mask("") // compiles the rules while git fetches
+
+	subject, err := j.read(ctx, repo, inputs)
+	if err != nil {
+		return none, err
+	}
+	p, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{SkipAuthor: j.event.OnlyBy(j.comments(), subject.Settings.SkipAuthors)})
+	if err != nil {
+		return none, err
+	}
+	opt := res.Options
+	opt.Thread, opt.Notices = j.thread(ctx, subject.Settings)
+	opt.Secrets = append(opt.Secrets, j.runner.Input("github-token"), j.runner.Input("policy-token"))
+	j.runner.Print("Reviewing " + subject.Change.Commits.String() + ".")
+	result, err := conductor.Review(ctx, subject, p, opt)
+	if err != nil {
+		return none, err
+	}
+	if inputs.Shards > 0 {
+		res.finishShard(inputs, result.Report)
+		return none, j.setOutputs(res.folder, nil)
+	}
+	if err := res.save(result, j.runner.Page(j.target.Name)); err != nil {
+		return result, err // what it found is still stored in the ledger
+	}
+	return result, j.setOutputs(res.folder, result.Report)
+}
+
+// setUp settles what is reviewed, and checks the inputs.
+func (j *reviewJob) setUp(ctx context.Context) (inputs policy.Settings, err error) {
+	place := j.place()
+	var lookupErr error
+	j.event, lookupErr = j.event.About(ctx, j.client, place.PullRequest)
+	j.scope = ci.Scope{Name: place.Name, Narrowed: j.given.Narrows()}
+	j.target = j.event.Target(j.scope)
+	if inputs, err = policy.Resolve(j.given); err != nil {
+		return inputs, policy.Usage(err)
+	}
+	return inputs, lookupErr
+}
+
+// read reads the change and its policy, and starts the check as soon as its name is certain.
+func (j *reviewJob) read(ctx context.Context, repo *change.Repo, inputs policy.Settings) (conductor.Subject, error) {
+	r, defaultTip, err := j.event.Change(ctx, repo, j.client, ci.Range{Base: inputs.Base, Head: inputs.Head})
+	if err != nil {
+		return conductor.Subject{}, err
+	}
+	j.target.Head = r.Head
+	subject, err := j.subject(ctx, repo, r, defaultTip)
+	if err != nil {
+		return subject, err
+	}
+	j.scope.Loosened = subject.Loosened
+	if j.target.Name, j.target.Inline = j.event.Target(j.scope).Name, subject.Settings.InlineComments; inputs.Shards == 0 {
+		j.start(ctx)
+	}
+	return subject, nil
+}
+
+func (j *reviewJob) setOutputs(folder runfolder.Folder, r *scorecard.Report) error {
+	dir, err := filepath.Abs(string(folder))
+	if err = errors.Join(err, j.runner.Output("run-dir", dir)); r == nil {
+		return err
+	}
+	return errors.Join(err, j.runner.Outputs(r),
+		j.runner.Output("report", filepath.Join(dir, runfolder.Report)), j.runner.Output("sarif", filepath.Join(dir, runfolder.SARIF)))
+}
