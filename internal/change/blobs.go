@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
 
@@ -109,7 +110,11 @@ func (b *blobReader) close() {
 // shown is the text of a blob. For a binary or oversized one, that is a line which says so.
 func shown(path string, data []byte, size int) string {
 	if size <= maxFileBytes {
-		if content := text.Decode(data); !binary(content) {
+		content := string(data)
+		if !utf8.ValidString(content) || strings.HasPrefix(content, "\ufeff") { // other text decodes to itself, for a sixth of a copy's time
+			content = text.Decode(data)
+		}
+		if !binary(content) {
 			return showNULs(withoutImages(path, content))
 		}
 	}

@@ -61,9 +61,10 @@ func TestRenames(t *testing.T) {
 func TestTreeRead(t *testing.T) {
 	c := loaded(t, rig.Files{"gone": "old\n"}, rig.Files{
 		"gone": rig.Deleted, "link": rig.Link("../outside"), "crlf": "a\r\n", "data": "\x00\x01\x02", "huge": strings.Repeat("x", 8<<20+1), "z": "",
+		"marked": "\ufeffa", "utf16": "\xff\xfea\x00", "latin1": "caf\xe9",
 	})
 	want := map[string]string{
-		"link": "../outside", "crlf": "a\r\n", "z": "",
+		"link": "../outside", "crlf": "a\r\n", "z": "", "marked": "a", "utf16": "a", "latin1": "caf\ufffd",
 		"data": "[3 bytes, binary or too large to show]\n", "huge": "[8388609 bytes, binary or too large to show]\n",
 	}
 	for path, text := range want {

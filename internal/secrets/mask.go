@@ -39,7 +39,13 @@ func Real(keys ...string) []string {
 }
 
 // Masker hides known values. It keeps every line break, so line numbers hold.
-type Masker struct{ replacer *strings.Replacer }
+type Masker struct {
+	replacer *strings.Replacer
+	parts    []string
+}
+
+// fewParts is how many searches for one value together take less time than the replacer's one pass.
+const fewParts = 8
 
 // NewMasker returns a Masker for values. It takes each line by itself, so that no excerpt shows a part of one.
 // A value between a colon and an at sign, as a URL's password is, keeps those two and may be of any length.
@@ -58,19 +64,20 @@ func NewMasker(values ...string) Masker {
 	// Longest first, so that a value which starts with another is hidden whole.
 	slices.SortFunc(parts, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	var pairs []string
-	for _, part := range slices.Compact(parts) {
+	parts = slices.Compact(parts)
+	for _, part := range parts {
 		if pairs = append(pairs, part, Masked); inURL(part) {
 			pairs[len(pairs)-1] = ":" + Masked + "@"
 		}
 	}
-	return Masker{strings.NewReplacer(pairs...)}
+	return Masker{strings.NewReplacer(pairs...), parts}
 }
 
 func inURL(value string) bool { return strings.HasPrefix(value, ":") && strings.HasSuffix(value, "@") }
 
 // Mask hides the known values in text.
 func (m Masker) Mask(text string) string {
-	if m.replacer == nil {
+	if len(m.parts) <= fewParts && !slices.ContainsFunc(m.parts, func(part string) bool { return strings.Contains(text, part) }) {
 		return text
 	}
 	return m.replacer.Replace(text)

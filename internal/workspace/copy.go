@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/council-action/council-action/internal/change"
 )
@@ -15,9 +16,23 @@ import (
 // notCopied stands in for an image or the like, so that a listing still shows it.
 const notCopied = "[not copied: binary by its name]\n"
 
+// The copy of a large tree takes every core for seconds. It leaves them to Codex for as long
+// as that needs to send its first request, and catches up while the model thinks.
+const (
+	largeTree  = 10_000
+	codexStart = 400 * time.Millisecond
+)
+
 // CopyTo writes the head's files.
 func (w *Workspace) CopyTo(ctx context.Context, dir string) error {
 	head := w.change.Head
+	if len(head.Paths()) > largeTree {
+		select {
+		case <-time.After(codexStart):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 	files := make([]change.Version, len(head.Paths()))
 	for i, path := range head.Paths() {
 		files[i] = change.Version{Path: path, Blob: head.Blob(path)}
