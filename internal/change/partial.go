@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// idsPerRequest keeps a request below the 10 MiB that git's HTTP server takes.
-	idsPerRequest = 100_000
+	// idsPerRequest bounds git's own work, which grows with its square. It also keeps
+	// a request below the 1 MiB past which git sends it in chunks, which some servers refuse.
+	idsPerRequest = 20_000
 	// fewIDs is how many objects are quicker to look up than the whole checkout is to list.
 	fewIDs = 2000
 )
@@ -39,10 +40,8 @@ func (r *Repo) prefetch(ctx context.Context, ids []string) error {
 		return err
 	}
 	for some := range slices.Chunk(missing, idsPerRequest) {
-		// Origin would take a commit that we have for all of its files. And past http.postBuffer,
-		// git sends the request in chunks, which some servers refuse.
-		err := r.fetch(ctx, r.promisor, some, []string{"--filter=blob:none", "--no-write-fetch-head"},
-			Setting{"fetch.negotiationAlgorithm", "noop"}, Setting{"http.postBuffer", "8m"})
+		// If told of a commit that we have, origin would assume that we have its files.
+		err := r.fetch(ctx, r.promisor, some, []string{"--filter=blob:none", "--no-write-fetch-head"}, Setting{"fetch.negotiationAlgorithm", "noop"})
 		if err != nil {
 			return fmt.Errorf("this partial clone lacks %d files, and they cannot be fetched: %w", len(missing), err)
 		}
