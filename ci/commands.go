@@ -25,7 +25,7 @@ type command struct {
 
 var (
 	commandLine = regexp.MustCompile("(?i)^`?/council(?:$|\\s+([\\w-]*):?\\s*(.*)$)")
-	leadingID   = regexp.MustCompile("(?i)^`?([0-9a-f]+)`?(?:$|[:,.]\\s*|\\s+)")
+	leadingID   = regexp.MustCompile("(?i)^`?([0-9a-f]+)\\b`?[:;,.]?\\s*")
 )
 
 // paragraphLines returns the lines of a comment's own paragraphs, and so none of a code block, a quote or hidden HTML.

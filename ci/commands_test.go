@@ -9,7 +9,10 @@ import (
 
 var comments = map[string]string{
 	"/council waive Only in tests.":         "[{waive  Only in tests.}]",
-	"/council waive 0a1b-c":                 "[{waive  0a1b-c}]",
+	"/council waive 0a1bo mistyped":         "[{waive  0a1bo mistyped}]",
+	"/council waive 0a1b; in tests":         "[{waive 0a1b in tests}]",
+	"/council waive 0a1b—in tests":          "[{waive 0a1b —in tests}]",
+	"/council waive `0a1b`(in tests)":       "[{waive 0a1b (in tests)}]",
 	"/council Review\r\n/council waived it": "[{review  } {waived  it}]",
 	"`/council` is the bot's prefix.":       "[]",
 
