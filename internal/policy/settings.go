@@ -258,9 +258,13 @@ func (s Settings) Loosens(policy Settings) bool {
 		policy.Effort != "" && s.Effort != policy.Effort ||
 		s.Intent != policy.Intent || s.Guidelines != policy.Guidelines || // either can inform a persona, or reassure it
 		policy.ContextWindow > 0 && s.ContextWindow > policy.ContextWindow || // the server would cut the prompt
-		!s.FailOnGap && (tighter(s.MaxCost, policy.MaxCost) || tighter(s.ContextWindow, policy.ContextWindow)) || // what no longer fits is a gap
+		!s.FailOnGap && s.stopsSooner(policy) || // what no longer fits is a gap
 		lacks(policy.Exclude, s.Exclude) ||
 		lacks(s.Personas, policy.Personas)
+}
+
+func (s Settings) stopsSooner(than Settings) bool {
+	return tighter(s.Timeout, than.Timeout) || tighter(s.MaxTokens, than.MaxTokens) || tighter(s.MaxCost, than.MaxCost) || tighter(s.ContextWindow, than.ContextWindow)
 }
 
 // tighter compares two limits, of which 0 is none.
