@@ -78,7 +78,8 @@ func newPlanView(s conductor.Subject, p *plan.Plan) planView {
 		Settings: s.Origins(), Guidelines: append([]policy.Guideline{}, s.Guidelines()...), Notices: s.Notices,
 	}
 	for _, b := range p.Batches() {
-		call := plannedCall{Persona: b.Persona.Name, Files: plan.Paths(b.Parts), Tokens: plan.Tokens(b.Parts)}
+		files := plan.Paths(b.Parts)
+		call := plannedCall{Persona: b.Persona.Name, Files: files, Tokens: plan.Tokens(b.Parts, s.Guidance(files))}
 		call.Model, call.Effort = s.Settings.ModelFor(call.Persona)
 		dollars, priced := s.Settings.Prices.Cost(call.Model, call.Tokens-answerTokens, 0, answerTokens)
 		if !priced && !slices.Contains(v.unpriced, call.Model) {

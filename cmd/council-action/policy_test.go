@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -92,6 +93,23 @@ func TestAParentIsFetchedWithThePolicyTokenAndItsLocksHold(t *testing.T) {
 	w.Push(rig.Files{policyFile: "\nextends: " + standin.Repository + "/org.yml@gone\n"})
 	ends(t, w, w.Action(inputs("exclude", "**")), blocked)
 	holds(t, strings.Join(places(w), " "), policyFile+":2")
+}
+
+func TestThePlanCountsGuidelinesAndInstructions(t *testing.T) {
+	t.Parallel()
+	words := strings.Repeat("Amounts are cents. ", 400)
+	w := world(t, rig.Files{"REVIEW.md": words, policyFile: "instructions:\n- text: " + words}, nil)
+	clone := w.Clone()
+	clone.Write(rig.Files{"plain.yml": "guidelines: false\n"})
+	tokens := func(args ...string) int {
+		var view planView
+		run := w.CLI(clone, nil, append([]string{"plan", "--format", "json", "--head", "HEAD"}, args...)...)
+		rig.Must(t, json.Unmarshal([]byte(run.Stdout), &view))
+		return view.Delegations[0].Tokens
+	}
+	if more := tokens() - tokens("--config", "plain.yml"); more < 2*len(words)/5 {
+		t.Errorf("%d bytes of guidance add only %d tokens", 2*len(words), more)
+	}
 }
 
 func TestPolicyWaiversExpire(t *testing.T) {

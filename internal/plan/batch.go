@@ -48,8 +48,14 @@ func size(parts []*Part) (bytes int) {
 	return bytes
 }
 
-// Tokens estimates the first request about parts, and its answer. Each command that the model runs costs more.
-func Tokens(parts []*Part) int { return fixedTokens + size(parts)/bytesPerToken }
+// Tokens estimates the first request about parts, with texts in its prompt, and its answer. Each command that the model runs costs more.
+func Tokens(parts []*Part, texts ...string) int {
+	bytes := size(parts)
+	for _, text := range texts {
+		bytes += len(text)
+	}
+	return fixedTokens + bytes/bytesPerToken
+}
 
 // batches groups a persona's parts. Filling batches in order would let one new
 // file shift every later batch, and so void their reuse. Instead the list is cut

@@ -18,10 +18,7 @@ import (
 	"github.com/council-action/council-action/scorecard"
 )
 
-const (
-	maxIntent     = 4000
-	bytesPerToken = 4
-)
+const maxIntent = 4000
 
 // Writer writes the calls about one change.
 type Writer struct {
@@ -64,7 +61,7 @@ func (w Writer) Reviews(batches []plan.Batch, intent string) (calls []dispatch.C
 }
 
 func tokens(t delegate.Task) int {
-	return plan.Tokens(nil) + (len(t.Material)+len(t.Guidance)+len(t.Intent))/bytesPerToken
+	return plan.Tokens(nil, t.Material, t.Guidance, t.Intent)
 }
 
 func (w Writer) question() string {
