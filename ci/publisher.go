@@ -45,8 +45,9 @@ type Publisher struct {
 	page    annotate.Page
 	check   *checkRun
 	started func() error
-	// earlier is what the review saw when it began, or nil.
+	// earlier is what the review saw when it began, or nil, and rules are those that it went by.
 	earlier *Discussion
+	rules   WaiveRules
 }
 
 // Start shows the check as running, without waiting for GitHub. Publish or Fail must follow, with or without a ledger.
@@ -63,7 +64,7 @@ func (r *Runner) Start(ctx context.Context, client *Client, target Target) *Publ
 }
 
 // Since tells the publisher what the review saw when it began, so that it can tell what has changed by its end.
-func (p *Publisher) Since(d *Discussion) { p.earlier = d }
+func (p *Publisher) Since(d *Discussion, rules WaiveRules) { p.earlier, p.rules = d, rules }
 
 // awaitCheck tries again if the check could not be started, since an outage may be over by the end of a review.
 func (p *Publisher) awaitCheck(ctx context.Context) error {
@@ -119,12 +120,12 @@ func (p *Publisher) PublishWithLedger(ctx context.Context, r *scorecard.Report, 
 
 	comment := p.commentWriter(r.Head, func(now *Discussion) *summaryComment {
 		if ctx.Err() != nil {
-			return p.cancelledComment(now, update(now.storedSince(p.earlier)))
+			return p.cancelledComment(now, update(now.storedSince(later, p.earlier, p.rules)))
 		}
 		if p.target.Queued != 0 && r.Passed() && !now.summary.queueFailed {
 			return nil
 		}
-		next := &summaryComment{ledger: update(now.storedSince(p.earlier)), queueFailed: p.target.Queued != 0 && !r.Passed(), text: summary()}
+		next := &summaryComment{ledger: update(now.storedSince(later, p.earlier, p.rules)), queueFailed: p.target.Queued != 0 && !r.Passed(), text: summary()}
 		if len(next.text) > next.room() {
 			next.text = annotate.Markdown(r, p.page, next.room())
 		}
@@ -221,7 +222,7 @@ func (p *Publisher) FailWithLedger(ctx context.Context, cause error, update func
 		heading += " in the merge queue"
 	}
 	p.commentWriter(p.target.Head, func(now *Discussion) *summaryComment {
-		ledger := update(now.storedSince(p.earlier))
+		ledger := update(now.storedSince(later, p.earlier, p.rules))
 		if ctx.Err() != nil {
 			return p.cancelledComment(now, ledger)
 		}

@@ -72,9 +72,12 @@ func TestTheUpdateSeesWhatCameDuringTheReview(t *testing.T) {
 	h := newHub(t).blocked()
 	h.Say("early", "/council waive "+findingID+" Seen.")
 	p := h.start(Target{})
-	p.Since(h.discussion())
+	h.Permissions = map[string]string{"early": "admin", "late": "admin", "writer": "write"}
+	p.Since(h.discussion(), WaiveRules{By: []string{"admin"}})
 	equal(t, "error", p.started(), nil)
 	late := h.Reply(h.ReviewComments[0], "late", "/council waive New.")
+	h.Say("visitor", waiveIt)
+	h.Say("writer", waiveIt)
 	h.start(Target{}).PublishWithLedger(t.Context(), h.report(), store("1.other"))
 
 	var seen []Stored
@@ -104,7 +107,7 @@ func TestAnOvertakenRunStoresNothing(t *testing.T) {
 	before, r := h.Comments[0].Body, h.report()
 	first, second, queued := h.start(Target{}), h.start(Target{}), h.start(Target{Queued: standin.PullNumber})
 	equal(t, "error", errors.Join(first.started(), second.started(), queued.started()), nil)
-	queued.Since(h.discussion())
+	queued.Since(h.discussion(), WaiveRules{})
 	h.Head = h.Base
 	first.PublishWithLedger(t.Context(), r, store("1.second"))
 	second.PublishWithLedger(cancelled(), r, store("1.second"))

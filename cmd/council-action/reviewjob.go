@@ -27,6 +27,7 @@ type reviewJob struct {
 	publisher *ci.Publisher
 	// comments returns nil if there is no pull request whose comments count.
 	comments func() *ci.Discussion
+	rules    ci.WaiveRules
 }
 
 func (j *reviewJob) run(ctx context.Context) exitCode {
@@ -62,7 +63,7 @@ func (j *reviewJob) start(ctx context.Context) {
 // finish returns the publisher, once it knows what the review saw.
 func (j *reviewJob) finish(ctx context.Context) *ci.Publisher {
 	if j.start(ctx); j.comments != nil {
-		j.publisher.Since(j.comments())
+		j.publisher.Since(j.comments(), j.rules)
 	}
 	return j.publisher
 }
@@ -141,7 +142,7 @@ func (j *reviewJob) read(ctx context.Context, repo *change.Repo, inputs policy.S
 	if err != nil {
 		return subject, err
 	}
-	j.scope.Loosened = subject.Loosened
+	j.scope.Loosened, j.rules = subject.Loosened, waiveRules(subject.Settings)
 	if j.target.Name, j.target.Inline = j.event.Target(j.scope).Name, subject.Settings.InlineComments; inputs.Shards == 0 {
 		j.start(ctx)
 	}
