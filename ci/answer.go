@@ -128,27 +128,6 @@ func (a Answerer) rerun(ctx context.Context, recorded Recorded, head string) str
 	}
 }
 
-// rerun runs every job of a workflow run again, unless the run is still going.
-// See https://docs.github.com/rest/actions/workflow-runs#re-run-a-workflow.
-func (c *Client) rerun(ctx context.Context, id int64) (going bool, err error) {
-	type run struct {
-		Status  string
-		Attempt int `json:"run_attempt"`
-	}
-	path := c.path("actions/runs/%d", id)
-	before, err := get[run](ctx, c, path)
-	if err != nil || before.Status != "completed" {
-		return err == nil, err
-	}
-	return false, c.patience.writeOnce(ctx, func() error {
-		_, err := c.call(ctx, http.MethodPost, path+"/rerun", struct{}{}, nil)
-		return err
-	}, func() (bool, error) {
-		now, err := get[run](ctx, c, path)
-		return err == nil && now != before, err
-	})
-}
-
 // thumbsUp can be repeated, since GitHub keeps one reaction of a kind from each account.
 func (c *Client) thumbsUp(ctx context.Context, to comment) error {
 	kind := "issues"

@@ -27,7 +27,7 @@ func newDesk(t *testing.T) *desk {
 	t.Helper()
 	d := &desk{hub: newHub(t).blocked()}
 	d.Permissions = map[string]string{"lead": "maintain", "author": "write"}
-	d.Runs[runID] = &standin.WorkflowRun{Status: "completed"}
+	d.Runs[runID] = &standin.WorkflowRun{Status: "completed", Event: "pull_request", Head: d.Head, Path: "council.yml"}
 	d.recorded = Recorded{runID, d.Head, []string{findingID, "ba9876543210"}}
 	return d
 }
@@ -49,6 +49,11 @@ func (d *desk) answer(e Event) (replies []string) {
 func TestWhatACommandGets(t *testing.T) {
 	t.Parallel()
 	restrict := func(d *desk) { d.rules.RefuseAuthor = true }
+	alsoGoing := func(event, path string) func(*desk) {
+		return func(d *desk) {
+			d.Runs[runID+1] = &standin.WorkflowRun{Status: "queued", Event: event, Head: d.Head, Path: path}
+		}
+	}
 	for what, c := range map[string]struct {
 		by, body string
 		prepare  func(*desk)
@@ -73,6 +78,9 @@ func TestWhatACommandGets(t *testing.T) {
 		"an older head":       {"lead", waiveIt, func(d *desk) { d.recorded.Head = d.Base }, "0 []", "older commit"},
 		"no ledger":           {"lead", "/council review", func(d *desk) { d.Comments = nil }, "0 []", "No review is recorded"},
 		"a run that goes on":  {"lead", waiveIt, func(d *desk) { d.Runs[runID].Status = "in_progress" }, "0 []", "still running"},
+		"a twin that goes on": {"lead", waiveIt, alsoGoing("pull_request", "council.yml"), "0 []", "still running"},
+		"another workflow":    {"lead", waiveIt, alsoGoing("pull_request", "tests.yml"), "1 [+1]", ""},
+		"another event":       {"lead", waiveIt, alsoGoing("push", "council.yml"), "1 [+1]", ""},
 		"an old run":          {"lead", waiveIt, func(d *desk) { d.Runs[runID].Old = true }, "0 []", "too old"},
 		"a broken policy":     {"lead", waiveIt, func(d *desk) { d.rulesErr = errors.New("broken") }, "0 []", "could not be checked"},
 		"that, for a visitor": {"visitor", waiveIt, func(d *desk) { d.rulesErr = errors.New("broken") }, "0 []", ""},

@@ -121,6 +121,7 @@ func NewGitHub(gitDir string) *GitHub {
 	route(api, "POST "+pull+"/comments/{id}/replies", g.createReply)
 	route(api, "POST "+repo+"/issues/comments/{id}/reactions", g.react(&g.Comments))
 	route(api, "POST "+repo+"/pulls/comments/{id}/reactions", g.react(&g.ReviewComments))
+	route(api, "GET "+repo+"/actions/runs", g.listRuns)
 	route(api, "GET "+repo+"/actions/runs/{id}", g.getRun)
 	route(api, "POST "+repo+"/actions/runs/{id}/rerun", g.rerun)
 	route(api, "GET "+APIPath+"/orgs/{org}/teams/{team}", g.team)

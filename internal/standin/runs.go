@@ -1,13 +1,32 @@
 package standin
 
-import "net/http"
+import (
+	"cmp"
+	"net/http"
+)
 
 // WorkflowRun is a run of a workflow.
 type WorkflowRun struct {
 	Status  string `json:"status"`
 	Attempt int    `json:"run_attempt"`
+	Event   string `json:"event"`
+	Head    string `json:"head_sha"`
+	Path    string `json:"path"`
 	// Old says that it began more than 30 days ago.
 	Old bool `json:"-"`
+}
+
+type runList struct {
+	Runs []*WorkflowRun `json:"workflow_runs"`
+}
+
+func (g *GitHub) listRuns(_ http.Header, r *http.Request, _ nothing) (found runList, _ *refusal) {
+	for _, run := range g.Runs {
+		if cmp.Or(r.FormValue("head_sha"), run.Head) == run.Head && cmp.Or(r.FormValue("event"), run.Event) == run.Event {
+			found.Runs = append(found.Runs, run)
+		}
+	}
+	return found, nil
 }
 
 func (g *GitHub) getRun(_ http.Header, r *http.Request, _ nothing) (*WorkflowRun, *refusal) {
