@@ -54,6 +54,7 @@ func (e Event) OnlyBy(d *Discussion, logins []string) bool {
 // About returns the event as if it were about a pull request, which it looks up unless number is 0 or the event's own.
 func (e Event) About(ctx context.Context, client *Client, number int) (_ Event, err error) {
 	if number != 0 && (e.PullRequest == nil || e.PullRequest.Number != number) {
+		e.run = 0 // running it again would not be this pull request's job
 		if e.PullRequest, err = client.PullRequest(ctx, number); err == nil {
 			e.Head = e.PullRequest.Head
 		}
