@@ -71,7 +71,7 @@ func (a Answerer) obey(ctx context.Context, d *Discussion, c comment, gate *auth
 		if why == "" {
 			allowed = true
 			if why = o.fault(head); why == "" && o.verb == waive && !d.hasFinding(recorded, o.id) {
-				why = fmt.Sprintf("no finding with the id `%.40s` is recorded. Copy the command from the summary comment", o.id)
+				why = d.unknown(o.id)
 			}
 		}
 		if why == "" {
@@ -104,6 +104,14 @@ func (a Answerer) obey(ctx context.Context, d *Discussion, c comment, gate *auth
 func (d *Discussion) hasFinding(recorded Recorded, id string) bool {
 	return slices.Contains(recorded.IDs, id) || strings.Contains(d.summary.text, "/council waive "+id+" ") ||
 		slices.ContainsFunc(d.ownThreads(), func(t thread) bool { return t.finding == id })
+}
+
+func (d *Discussion) unknown(id string) string {
+	advice := "Copy the command from the summary comment"
+	if d.summaryID == 0 {
+		advice = "Either the review has not commented yet, or this job needs the same `name` and `github-token` as the review's"
+	}
+	return fmt.Sprintf("no finding with the id `%.40s` is recorded. %s", id, advice)
 }
 
 // rerun returns "" if the review runs again, or else what the reader should do. The ledger says which commit

@@ -72,6 +72,7 @@ func TestWhatACommandGets(t *testing.T) {
 		"a visitor's":         {"visitor", waiveIt + "\n/council review\n/council what", nil, "0 []", ""},
 		"a refused writer's":  {"author", waiveIt, restrict, "0 []", "self-waive"},
 		"an unknown id":       {"lead", "/council waive 000000000000 Fine.", nil, "0 []", "`000000000000`"},
+		"another token":       {"lead", waiveIt, func(d *desk) { d.Login = "our-app[bot]" }, "0 []", "`github-token`"},
 		"no reason":           {"lead", "/council waive " + findingID, nil, "0 []", "a reason"},
 		"an unknown verb":     {"lead", "/council wave @all <img>", nil, "0 []", "the commands are"},
 		"another commit":      {"lead", "/council accept-gaps 0a1b Outage.", nil, "0 []", "only be accepted for"},

@@ -22,5 +22,5 @@ jobs:
         with:
           ref: ${{ github.event.repository.default_branch }}
           persist-credentials: false
-      # If the review's workflow sets name, config, extends or policy-token, set the same here.
+      # If the review's workflow sets name, config, extends, github-token or policy-token, set the same here.
       - uses: council-action/council-action@main
