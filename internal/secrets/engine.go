@@ -39,6 +39,12 @@ func newEngine(all config.Config) *engine {
 	return &engine{all.Rules, newDetector(rest), newDetector(near), slices.Collect(maps.Keys(near.Keywords))}
 }
 
+// shipped returns one of the default rules, unless the repository's own only shares its id.
+func (e *engine) shipped(id string) (config.Rule, bool) {
+	r := defaultEngine().rules[id]
+	return r, r.Regex != nil && (id != urlRule || e.rules[id].Regex.String() == r.Regex.String())
+}
+
 func newDetector(c config.Config) *detect.Detector {
 	d := detect.NewDetector(c)
 	d.IgnoreGitleaksAllow = true // the change would be excusing itself

@@ -17,6 +17,7 @@ var (
 	keyRun       = regexp.MustCompile(`\\+[nrt]|%0[AD]|((?:[A-Za-z0-9+/=]|\\+/|\\+u00(?:2[BbFf]|3[Dd]))+)`)
 	escapedSigns = strings.NewReplacer(`\u002B`, "+", `\u002b`, "+", `\u002F`, "/", `\u002f`, "/", `\u003D`, "=", `\u003d`, "=", `\`, "")
 	longKeyStart = regexp.MustCompile(`^(?:MII|b3BlbnNzaC1rZXktdjE)`)
+	ellipsis     = regexp.MustCompile(`\.\.\.|…|[xX]{8}`)
 )
 
 func armoured(secret string) bool { return strings.HasPrefix(secret, "-----") }
@@ -25,7 +26,7 @@ func armoured(secret string) bool { return strings.HasPrefix(secret, "-----") }
 // what lies between may be code. The Value is empty for a template, and for code that only names those two lines.
 func keyMaterial(l Leak) Leak {
 	block := l.Value
-	if last := strings.LastIndex(block, "-----END"); last > 0 {
+	if last := strings.LastIndex(block, "-END"); last > 0 {
 		block = block[:last]
 	}
 	var value strings.Builder
@@ -46,8 +47,9 @@ func keyMaterial(l Leak) Leak {
 	if l.Value = value.String(); len(l.Value) < smallestKey {
 		l.Value = ""
 	}
-	// A manual shows how a key starts, and leaves out the rest.
-	if len(l.Value) < smallestLongKey && longKeyStart.MatchString(l.Value) && (strings.Contains(block, "...") || strings.Contains(block, "…")) {
+	// A manual shows how a key starts, and leaves out the rest. Long names in code have few capitals.
+	elided := len(l.Value) < smallestLongKey && longKeyStart.MatchString(l.Value) && ellipsis.MatchString(block)
+	if elided || !capitals(l.Value) {
 		l.Kind = Suspect
 	}
 	return l

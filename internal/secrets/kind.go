@@ -3,6 +3,7 @@ package secrets
 import (
 	"encoding/base64"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -26,6 +27,7 @@ const (
 )
 
 const (
+	awsRule        = "aws-access-token"
 	genericRule    = "generic-api-key"
 	kubernetesRule = "kubernetes-secret-yaml"
 	urlRule        = "url-password"
@@ -43,19 +45,27 @@ var (
 	issuerMark = regexp.MustCompile(`^(?:ATATT3|sgp_|hvs\.|sq[upa]_|sq0atp-|EAAA.{60}|NR(?:AK|II)-|dnkey-|tfp_|key-[0-9a-f]{32}|` +
 		`sl\.|AQVN|t1\.|live_|access-(?:development|production)-|A{22}|\d+:A)|-us\d\d$`)
 	// credentialName ends the text before a value that is said to be a credential, and not a checksum, a version or an id.
-	credentialName = regexp.MustCompile(`(?i)(?:(?:api|access|secret|private|signing|admin|app|auth|license|master)[_. -]?key|token|secret|password)` +
-		`(?:" value)?[^\w\n]{1,8}$`)
+	// The word before "key" is captured.
+	credentialName = regexp.MustCompile(`(?i)(?:([a-z]+?)[_. -]?key|token|secret|password|[_.-](?:pat|login))` +
+		`(?:[_.-]?(?:prod|production|live|stage|staging|dev|test|old|new|v?\d))?(?:" value)?[^\w\n]{1,8}$`)
+	// keyKind is a word that makes a key a credential, as the key of a cache is not. Its issuer's name does too.
+	keyKind = regexp.MustCompile(`(?i)(?:api|access|secret|private|signing|admin|app|application|auth|license|master|consumer|global|write)$`)
+	// adminName ends the text before a key that has the shape of its issuer's public ones, and is not one.
+	adminName = regexp.MustCompile(`(?i)(?:admin|write)[_. -]?(?:api[_. -]?)?key\W{1,8}$`)
 	// signedURL ends the text before the id of an AWS key in a link that is made to be handed out.
 	signedURL = regexp.MustCompile(`(?i)[?&;](?:X-Amz-Credential|AWSAccessKeyId)=$`)
+
+	// port starts what stands between a host's colon and an at sign further on, such as that of a mail address.
+	port = regexp.MustCompile(`^\d{2,5}[#,;()]`)
 
 	vendorFolder = regexp.MustCompile(`(?i)(?:^|/)(?:_?vendor(?:ed)?|node_modules|bower_components|third[_-]?party|3rd[_-]?party|site-packages|Pods|deps|externals?)/(.*)`)
 	testWord     = regexp.MustCompile(`(?:^|[^a-zA-Z])(?i:test|fixture|mock|dummy|fake|sample|demo|snakeoil|localhost|specs?\b|examples?[/_-])|[a-z](?:Test|Mock|Fake)`)
 )
 
 // judge gives a match its kind and what to mask, or reports that it is no credential at all.
-func judge(l Leak, path, text string) (Leak, bool) {
+func (e *engine) judge(l Leak, path, text string) (Leak, bool) {
 	l.parts = []span{l.secret}
-	shipped, isShipped := defaultEngine().rules[l.Rule]
+	shipped, isShipped := e.shipped(l.Rule)
 	before := text[max(l.secret.start-80, 0):l.secret.start]
 	switch {
 	case armoured(l.Value):
@@ -67,12 +77,12 @@ func judge(l Leak, path, text string) (Leak, bool) {
 		return urlPassword(l, text)
 	case l.Rule == kubernetesRule:
 		return kubernetesValue(l, text)
-	case publicRules.MatchString(l.Rule), signedURL.MatchString(before):
+	case publicRules.MatchString(l.Rule) && !adminName.MatchString(before), signedURL.MatchString(before):
 		l.Kind = Public
 	case contextRules.MatchString(l.Rule):
 		l.Kind = Suspect
 	case !looseRules.MatchString(l.Rule) && !keywordFirst(shipped.Regex.String()), issuerMark.MatchString(l.Value):
-	case l.Rule == "sourcegraph-access-token" || !credentialName.MatchString(before) || !random(l.Value):
+	case l.Rule == "sourcegraph-access-token" || !namedCredential(before, shipped.Keywords) || !random(l.Value):
 		l.Kind = Suspect
 	}
 	if len(l.Value) < shortest || l.Rule == "jwt-base64" { // that rule's secret is only the header
@@ -86,8 +96,31 @@ func judge(l Leak, path, text string) (Leak, bool) {
 		l.Kind = Chance
 	case l.Kind == Issued && vendoredTest(l, path, text):
 		l.Kind = Vendored
+	case l.Kind == Issued && inWords(l.Value):
+		l.Kind = Suspect
+	}
+	if l.Rule == awsRule {
+		l.parts = append(l.parts, otherHalves(l.secret, text)...)
 	}
 	return l, true
+}
+
+func namedCredential(before string, issuers []string) bool {
+	m := credentialName.FindStringSubmatch(before)
+	return m != nil && (m[1] == "" || keyKind.MatchString(m[1]) ||
+		slices.ContainsFunc(issuers, func(issuer string) bool { return strings.HasSuffix(strings.ToLower(m[1]), issuer) }))
+}
+
+// otherHalves finds the secret that goes with the id of an AWS key. It has no mark, so no rule sees it in a table or a call.
+func otherHalves(id span, text string) (halves []span) {
+	const length, within = 40, 120
+	for at := id.end; at < min(id.end+within, len(text)); at++ {
+		run := span{at, standard64.end(text[:min(at+2*length, len(text))], at)}
+		if at = run.end; run.end-run.start == length && capitals(run.of(text)) {
+			halves = append(halves, run)
+		}
+	}
+	return halves
 }
 
 // vendoredTest asks for both, so that the name of a folder cannot excuse a credential.
@@ -106,7 +139,7 @@ func urlPassword(l Leak, text string) (Leak, bool) {
 	if random(l.Value) || len(l.Value) >= 2*shortest {
 		l.parts = append(l.parts, l.secret)
 	}
-	return l, l.Value != user && !strings.HasPrefix(host, "sha256:") && !placeholder(l.Value, nil, true)
+	return l, l.Value != user && !port.MatchString(l.Value) && !strings.HasPrefix(host, "sha256:") && !placeholder(l.Value, nil, true)
 }
 
 // kubernetesValue narrows that rule's secret, which is a name and a value, to the value.

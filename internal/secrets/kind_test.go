@@ -21,6 +21,7 @@ var (
 	sha     = hex.EncodeToString([]byte(rig.Noise("sha", 20)))
 	opaque  = rig.Letters("opaque", 40)
 	key     = rig.PrivateKey("key")
+	cut     = strings.Split(key, "-----END")[0]
 	picture = rig.Base64(rig.Noise("picture", 600))
 	secret  = "kind: " + "Secret\n"
 )
@@ -42,40 +43,55 @@ func TestALookAlikeIsNotIssuedAndHidesNothingBesideIt(t *testing.T) {
 		file
 		want []Kind
 	}{
-		"placeholder in a header":    {file{"a.md", curl("PASTE_YOUR_TOKEN_HERE")}, nil},
-		"placeholder in lower case":  {file{"a.md", curl("your-api-key")}, nil},
-		"placeholder with a mark":    {file{"a.md", "sk_" + "live_YourSecretKeyGoesHere"}, nil},
-		"placeholder in words":       {file{"a.md", "glp" + "at-put-your-gitlab-token"}, nil},
-		"counting":                   {file{"a.md", "gh" + "p_1234567890abcdef1234567890abcdef1234"}, nil},
-		"zeros":                      {file{"a.md", "https://hooks.slack" + ".com/services/T00000000/B00000000/" + strings.Repeat("X", 24)}, nil},
-		"a manual's token":           {file{"a.md", "sk_" + "test_4eC39HqLyjWDarjtT1zdp7dc"}, nil},
-		"template of a key":          {file{"a.env", rig.Armour("YOUR_KEY\n")}, nil},
-		"long template of a key":     {file{"a.env", rig.Armour(rig.Wrap(strings.Repeat("X", 300), 64))}, nil},
-		"key from a variable":        {file{"a.go", rig.Armour("{{ .Values.tls.privateKey | b64dec | trimPrefix \"a\" | trimSuffix \"b\" | indent 4 }}\n")}, nil},
-		"start of a key":             {file{"a.md", rig.Armour("MII" + picture[:61] + "\n...\n")}, []Kind{Suspect}},
-		"reference in a URL":         {file{"a.env", "postgres://app:$DB_PASSWORD@db/app mysql://app:%s@db amqp://a:${P}@mq"}, nil},
-		"default in a URL":           {file{"a.env", "postgres://postgres:postgres@db redis://user:password@cache"}, nil},
-		"image by digest":            {file{"a.yml", "uses: docker://alpine:3.20@sha256:" + sha}, nil},
-		"reference in NuGet":         {file{"nuget.config", `<add key="ClearText` + `Password" value="$(FeedToken)" />`}, nil},
-		"name in a Secret":           {file{"a.yaml", secret + "data:\n  fromVault: databaseadmins\n"}, nil},
-		"placeholder in a Secret":    {file{"a.yaml", secret + "data:\n  pw: " + rig.Base64("changeme") + "\n"}, nil},
-		"hash in a name":             {file{"a.txt", "TASK" + sha[:32]}, nil},
-		"password in a Secret":       {file{"a.yaml", secret + "data:\n  pw: " + rig.Base64(opaque[:14]) + "\n"}, []Kind{Suspect}},
-		"commit near a word":         {file{"a.md", "Sourcegraph found " + sha + " for us."}, []Kind{Suspect}},
-		"checksum after a word":      {file{"a.yml", "datadog_agent_sha: " + sha}, []Kind{Suspect}},
-		"name after a word":          {file{"a.js", "twitterToken = readOauth2TokenFromConfig;"}, []Kind{Suspect}},
-		"field that fits":            {file{"a.go", "limit = s." + "Http2MaxStreamsPerClient;"}, []Kind{Suspect}},
-		"unknown token in a header":  {file{"a.sh", curl(opaque)}, []Kind{Suspect}},
-		"web token":                  {file{"a.js", "'ey" + opaque + ".ey" + opaque + "." + opaque + "'"}, []Kind{Suspect}},
-		"browser's key":              {file{"a.html", "<script src='/maps?key=AI" + "za" + opaque[:35] + "&v=3'>"}, []Kind{Public}},
-		"client's id":                {file{"a.js", "discord_client_id = '804417" + "293561092738'"}, []Kind{Public}},
-		"signed link":                {file{"a.md", "https://b.example/a?X-Amz-Credential=" + aws + "%2F20240101"}, []Kind{Public}},
-		"password in a URL":          {file{"a.env", "postgres://app:" + opaque[:12] + "@db/app"}, []Kind{Password}},
-		"vendored key":               {file{"vendor/x/testdata/server.pem", key}, []Kind{Vendored}},
-		"vendored key by its name":   {file{"third_party/x/certs.go", "var testKey = `" + key + "`"}, []Kind{Vendored}},
-		"letters in an image":        {file{"a.css", "url(data:image/png;base64," + picture + "+" + aws + "/" + picture + ")"}, []Kind{Chance}},
-		"letters in wrapped base64":  {file{"a.crt", rig.Wrap(picture[:128]+"EA"+"AA"+rig.Letters("line", 60)+picture, 64)}, []Kind{Chance}},
-		"letters in URL-safe base64": {file{"a.json", toURL64.Replace(picture) + token + toURL64.Replace(picture)}, []Kind{Chance}},
+		"placeholder in a header":      {file{"a.md", curl("PASTE_YOUR_TOKEN_HERE")}, nil},
+		"placeholder in lower case":    {file{"a.md", curl("your-api-key")}, nil},
+		"placeholder with a mark":      {file{"a.md", "sk_" + "live_YourSecretKeyGoesHere"}, nil},
+		"placeholder in words":         {file{"a.md", "glp" + "at-put-your-gitlab-token"}, nil},
+		"counting by turns":            {file{"a.md", "gh" + "p_a1b2c3d4e5f6g7h8i9j0k1l2m3n4o5p6q7r8"}, nil},
+		"a stretch repeated":           {file{"a.md", "gh" + "p_" + strings.Repeat("Xq7Lm2", 6)}, nil},
+		"a keyboard":                   {file{"a.md", "gh" + "p_qwertyuiopasdfghjklzxcvbnm1234567890"}, nil},
+		"a manual's UUID":              {file{"a.env", "SNYK_TOKEN=123e4567-" + "e89b-12d3-a456-426614174000"}, nil},
+		"a sentence with a mark":       {file{"a.md", "gh" + "p_ThisIsNotARealTokenJustForUnitTests1"}, []Kind{Suspect}},
+		"a name with a mark":           {file{"a.py", "hf" + "_loadPretrainedTokenizerFromTheHubs = 1"}, []Kind{Suspect}},
+		"a setting with a mark":        {file{"a.yml", "sk_" + "prod_configuration: 1"}, []Kind{Suspect}},
+		"code between a key's lines":   {file{"a.go", rig.Armour("readTheEncodedPrivateKeyFromTheConfigurationFile(defaultLocationOnThisMachine)\n")}, []Kind{Suspect}},
+		"start of a key, crossed out":  {file{"a.md", rig.Armour("MII" + picture[:29] + strings.Repeat("X", 32) + "\n")}, []Kind{Suspect}},
+		"key of a cache":               {file{"a.yml", "datadog_cache_key: " + sha}, []Kind{Suspect}},
+		"key for searches":             {file{"a.env", "ALGOLIA_API_KEY=" + sha[:32]}, []Kind{Public}},
+		"mail address after a port":    {file{"a.csv", "http://db:8080,ann@shop.example"}, nil},
+		"named reference in a URL":     {file{"a.py", "mysql://app:%(pw)s@db amqp://a:$(MQ_PW)@mq"}, nil},
+		"signs in a URL's password":    {file{"a.env", "postgres://app:" + opaque[:6] + "#(,;" + opaque[6:9] + "@db/app"}, []Kind{Password}},
+		"mail address as a URL's user": {file{"a.py", "smtp://ann@shop.example:" + opaque[:12] + "@{host}"}, []Kind{Password}},
+		"counting":                     {file{"a.md", "gh" + "p_1234567890abcdef1234567890abcdef1234"}, nil},
+		"zeros":                        {file{"a.md", "https://hooks.slack" + ".com/services/T00000000/B00000000/" + strings.Repeat("X", 24)}, nil},
+		"a manual's token":             {file{"a.md", "sk_" + "test_4eC39HqLyjWDarjtT1zdp7dc"}, nil},
+		"template of a key":            {file{"a.env", rig.Armour("YOUR_KEY\n")}, nil},
+		"long template of a key":       {file{"a.env", rig.Armour(rig.Wrap(strings.Repeat("X", 300), 64))}, nil},
+		"key from a variable":          {file{"a.go", rig.Armour("{{ .Values.tls.privateKey | b64dec | trimPrefix \"a\" | trimSuffix \"b\" | indent 4 }}\n")}, nil},
+		"start of a key":               {file{"a.md", rig.Armour("MII" + picture[:61] + "\n...\n")}, []Kind{Suspect}},
+		"reference in a URL":           {file{"a.env", "postgres://app:$DB_PASSWORD@db/app mysql://app:%s@db amqp://a:${P}@mq"}, nil},
+		"default in a URL":             {file{"a.env", "postgres://postgres:postgres@db redis://user:password@cache"}, nil},
+		"image by digest":              {file{"a.yml", "uses: docker://alpine:3.20@sha256:" + sha}, nil},
+		"reference in NuGet":           {file{"nuget.config", `<add key="ClearText` + `Password" value="$(FeedToken)" />`}, nil},
+		"name in a Secret":             {file{"a.yaml", secret + "data:\n  fromVault: databaseadmins\n"}, nil},
+		"placeholder in a Secret":      {file{"a.yaml", secret + "data:\n  pw: " + rig.Base64("changeme") + "\n"}, nil},
+		"hash in a name":               {file{"a.txt", "TASK" + sha[:32]}, nil},
+		"password in a Secret":         {file{"a.yaml", secret + "data:\n  pw: " + rig.Base64(opaque[:14]) + "\n"}, []Kind{Suspect}},
+		"commit near a word":           {file{"a.md", "Sourcegraph found " + sha + " for us."}, []Kind{Suspect}},
+		"checksum after a word":        {file{"a.yml", "datadog_agent_sha: " + sha}, []Kind{Suspect}},
+		"name after a word":            {file{"a.js", "twitterToken = readOauth2TokenFromConfig;"}, []Kind{Suspect}},
+		"field that fits":              {file{"a.go", "limit = s." + "Http2MaxStreamsPerClient;"}, []Kind{Suspect}},
+		"unknown token in a header":    {file{"a.sh", curl(opaque)}, []Kind{Suspect}},
+		"web token":                    {file{"a.js", "'ey" + opaque + ".ey" + opaque + "." + opaque + "'"}, []Kind{Suspect}},
+		"browser's key":                {file{"a.html", "<script src='/maps?key=AI" + "za" + opaque[:35] + "&v=3'>"}, []Kind{Public}},
+		"client's id":                  {file{"a.js", "discord_client_id = '804417" + "293561092738'"}, []Kind{Public}},
+		"signed link":                  {file{"a.md", "https://b.example/a?X-Amz-Credential=" + aws + "%2F20240101"}, []Kind{Public}},
+		"password in a URL":            {file{"a.env", "postgres://app:" + opaque[:12] + "@db/app"}, []Kind{Password}},
+		"vendored key":                 {file{"vendor/x/testdata/server.pem", key}, []Kind{Vendored}},
+		"vendored key by its name":     {file{"third_party/x/certs.go", "var testKey = `" + key + "`"}, []Kind{Vendored}},
+		"letters in an image":          {file{"a.css", "url(data:image/png;base64," + picture + "+" + aws + "/" + picture + ")"}, []Kind{Chance}},
+		"letters in wrapped base64":    {file{"a.crt", rig.Wrap(picture[:128]+"EA"+"AA"+rig.Letters("line", 60)+picture, 64)}, []Kind{Chance}},
+		"letters in URL-safe base64":   {file{"a.json", toURL64.Replace(picture) + token + toURL64.Replace(picture)}, []Kind{Chance}},
 	} {
 		if got := kinds(Default().Find(c.path, c.text)); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
@@ -109,6 +125,16 @@ func TestADisguiseDoesNotExcuseACredential(t *testing.T) {
 		"a key with an ellipsis":    {"a.md", rig.Armour(rig.Wrap("MII"+picture, 64) + "...\n")},
 		"a short key":               {"a.pem", rig.Armour(picture[:64] + "\n")},
 		"named with its issuer":     {"a.env", "DATADOG_API_KEY=" + sha},
+		"its issuer's key":          {"a.env", "DATADOG_KEY=" + sha},
+		"named for a stage":         {"a.env", "DATADOG_API_KEY_PROD=" + sha},
+		"named as a login":          {"a.properties", "sonar.login=" + sha},
+		"an administrator's key":    {"a.env", "ALGOLIA_ADMIN_KEY=" + sha[:32]},
+		"after a name":              {"a.txt", "TWILIO_S" + "K" + sha[:32]},
+		"as curl's user":            {"a.sh", "curl https://pay.example -u " + stripe + ":"},
+		"in a table":                {"a.md", "|" + stripe + "|"},
+		"a key with no last line":   {"a.pem", cut},
+		"a key with a dash lost":    {"a.pem", strings.Replace(rig.Armour(picture[:64]+"\n"), "-----END", "----END", 1)},
+		"a key with a rule in it":   {"a.py", strings.Replace(key, "\n", "\n# ---------- body\n", 1)},
 		"marked by its issuer":      {"a.md", "Sourcegraph: sg" + "p_" + sha},
 	} {
 		if got := kinds(Default().Find(c[0], c[1])); !slices.Equal(got, []Kind{Issued}) {
@@ -177,6 +203,18 @@ func TestOneStretchOfBase64CanHoldTwoCredentials(t *testing.T) {
 	}
 }
 
+func TestAMaskTakesTheCredentialAndNoMore(t *testing.T) {
+	for text, want := range map[string]string{
+		aws + "," + opaque + "," + sha:       "[REDACTED],[REDACTED]," + sha,
+		"Use " + stripe + ".\nNot " + stripe: "Use [REDACTED].\nNot [REDACTED]",
+		cut + rig.PrivateKey("next"):         strings.TrimSuffix(Default().Mask(key), key[len(cut):]) + Default().Mask(key),
+	} {
+		if got := Default().Mask(text); got != want {
+			t.Errorf("got %s", got)
+		}
+	}
+}
+
 func TestAWeakPasswordIsMaskedOnlyInItsURL(t *testing.T) {
 	got := Default().Mask("redis://:winter@cache and the winter sale; https://" + token + ":x-oauth-basic@git.example")
 	if want := "redis://:[REDACTED]@cache and the winter sale; https://[REDACTED]:[REDACTED]@git.example"; got != want {
@@ -201,6 +239,9 @@ func TestAValueIsFoundWholeWhereverItStandsFromItsKeyword(t *testing.T) {
 func TestRandomTokensAreNoPlaceholders(t *testing.T) {
 	for n := range 5000 {
 		if value := "AK" + "IA" + strings.ToUpper(rig.Letters(fmt.Sprint(n), 16)); placeholder(value, []string{"akia"}, false) {
+			t.Errorf("%s", value)
+		}
+		if value := "glp" + "at-" + rig.Letters(fmt.Sprint(n), 20); placeholder(value, []string{"glpat-"}, false) || inWords(value) {
 			t.Errorf("%s", value)
 		}
 	}

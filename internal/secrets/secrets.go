@@ -60,7 +60,7 @@ func (r *Rules) Find(path, text string) []Leak {
 // search returns the leaks in text and in its decodings, placed in text.
 func (r *Rules) search(path, text string, depth int) (leaks []Leak) {
 	for _, match := range r.engine().matches(path, text) {
-		if l, ok := judge(match, path, text); ok {
+		if l, ok := r.engine().judge(match, path, text); ok {
 			leaks = append(leaks, l.spelledIn(text))
 		}
 	}

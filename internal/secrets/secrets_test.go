@@ -13,11 +13,13 @@ var token = fmt.Sprintf("ghp_%.18x", sha256.Sum256(nil))
 func TestARepositorysRules(t *testing.T) {
 	const own, extends = "[[rules]]\nid = 'own'\nregex = 'OWN-[0-9]{8}'\n", "[extend]\nuseDefault = true\n"
 	for config, want := range map[string]string{
-		own:                                "own:2",
-		extends + own:                      "github-pat:1 own:2",
-		"title = 'x'":                      "github-pat:1",
-		"[extend]\npath = './more.toml'\n": "github-pat:1 own:2",
-		extends + "disabledRules = ['github-pat']\n" + own:                               "own:2",
+		own:                                     "own:2",
+		extends + own:                           "github-pat:1 own:2",
+		strings.Replace(own, "own", urlRule, 1): "url-password:2",
+		strings.Replace(own, "own", "pkcs12-file", 1): "pkcs12-file:2",
+		"title = 'x'":                                      "github-pat:1",
+		"[extend]\npath = './more.toml'\n":                 "github-pat:1 own:2",
+		extends + "disabledRules = ['github-pat']\n" + own: "own:2",
 		extends + "[[rules]]\nid = 'github-pat'\n[rules.allowlist]\npaths = ['a.txt']\n": "",
 		"[extend]\npath = 'missing.toml'\n" + own:                                        "github-pat:1 own:2",
 		"[extend]\npath = '.gitleaks.toml'\n":                                            "error",
