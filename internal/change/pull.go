@@ -17,12 +17,7 @@ func (r *Repo) selectPull(ctx context.Context, number int, base string) (s Selec
 		return s, fmt.Errorf("origin's default branch cannot be fetched: %w", err)
 	}
 
-	var target string
-	if base != "" {
-		target, err = r.Commit(ctx, base)
-	} else {
-		target, err = r.pullTarget(ctx, refs+"merge", s.Commits)
-	}
+	target, err := r.pullTarget(ctx, base, refs+"merge", s.Commits)
 	if err != nil {
 		return s, err
 	}
@@ -55,9 +50,12 @@ func (r *Repo) fetchDefault(ctx context.Context) (string, error) {
 	return r.Fetch(ctx, "HEAD")
 }
 
-// pullTarget returns the tip of the branch that a pull request is for, which is the first parent
+// pullTarget returns the tip of the branch that a pull request is for: base if given, else the first parent
 // of GitHub's test merge. It is "" if there is no test merge, as for a pull request that is closed.
-func (r *Repo) pullTarget(ctx context.Context, mergeRef string, pull Commits) (string, error) {
+func (r *Repo) pullTarget(ctx context.Context, base, mergeRef string, pull Commits) (string, error) {
+	if base != "" {
+		return r.Commit(ctx, base)
+	}
 	merge, _ := r.Fetch(ctx, mergeRef)
 	parents := r.Parents(ctx, merge)
 	if len(parents) != 2 {
