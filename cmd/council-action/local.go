@@ -96,7 +96,7 @@ func (l *local) withPlan(ctx context.Context, body func(conductor.Subject, *plan
 		return 0, err
 	}
 	subject.Notices = slices.Concat(selected.Warnings, change.Unmatched(subject.Change, settings.Paths), subject.Notices)
-	p, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{})
+	p, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{FirstCommit: selected.Base == "" && !selection.Scan})
 	if err != nil {
 		return 0, err
 	}

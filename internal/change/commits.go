@@ -51,11 +51,7 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 // WorkingTree records the working tree, untracked files too, as a git tree.
 // The user's index is left as it is.
 func (r *Repo) WorkingTree(ctx context.Context) (string, error) {
-	path, err := r.git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
-	if err != nil {
-		return "", err
-	}
-	if err := copyIndex(path, filepath.Join(r.scratch, "worktree")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := r.copyIndex(ctx, "worktree"); err != nil {
 		return "", err
 	}
 	if _, err := output(r.indexed(ctx, "worktree", "add", "--all")); err != nil {
@@ -64,12 +60,20 @@ func (r *Repo) WorkingTree(ctx context.Context) (string, error) {
 	return output(r.indexed(ctx, "worktree", "write-tree"))
 }
 
-// copyIndex keeps the file's time, by which git notices an edit made in the same instant.
-func copyIndex(from, to string) error {
-	info, err := os.Stat(from)
+// copyIndex starts an index of our own from the user's. It keeps the file's time, by which git notices an edit made in the same instant.
+func (r *Repo) copyIndex(ctx context.Context, index string) error {
+	// Git answers with GIT_INDEX_FILE, which `git commit --all` points at an index of its own for the hook.
+	from, err := r.git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
 	if err != nil {
 		return err
 	}
+	info, err := os.Stat(from)
+	if errors.Is(err, fs.ErrNotExist) { // nothing was ever added
+		return nil
+	} else if err != nil {
+		return err
+	}
+	to := filepath.Join(r.scratch, index)
 	data, err := os.ReadFile(from)
 	if err != nil {
 		return err

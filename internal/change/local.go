@@ -110,12 +110,7 @@ func (r *Repo) firstParent(ctx context.Context, commit string) (string, error) {
 }
 
 func (r *Repo) selectStaged(ctx context.Context) (Selected, error) {
-	// Git answers with GIT_INDEX_FILE, which `git commit --all` points at an index of its own for the hook.
-	index, err := r.git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
-	if err != nil {
-		return Selected{}, err
-	}
-	if err := copyIndex(index, filepath.Join(r.scratch, "staged")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := r.copyIndex(ctx, "staged"); err != nil {
 		return Selected{}, err
 	}
 	tree, err := output(r.indexed(ctx, "staged", "write-tree"))

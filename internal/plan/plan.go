@@ -33,11 +33,13 @@ type Plan struct {
 type Options struct {
 	// SkipAuthor says that the policy wants no model to review this author's changes.
 	SkipAuthor bool
+	// FirstCommit says that a change with no base is no scan that was asked for, so its `paths` may match nothing.
+	FirstCommit bool
 }
 
 // New reads the changed files, and decides who reviews each.
 func New(ctx context.Context, c *change.Change, in policy.InForce, opt Options) (*Plan, error) {
-	files, err := inScope(c, in.Settings)
+	files, err := inScope(c, in.Settings, opt)
 	if err != nil {
 		return nil, err
 	}
@@ -68,11 +70,11 @@ func New(ctx context.Context, c *change.Change, in policy.InForce, opt Options) 
 }
 
 // inScope returns the files that the report lists. A scan does not list what lies outside its paths.
-func inScope(c *change.Change, s policy.Settings) ([]*change.File, error) {
+func inScope(c *change.Change, s policy.Settings, opt Options) ([]*change.File, error) {
 	files := c.Files
 	if c.Commits.Base == "" && len(s.Paths) > 0 {
 		files = slices.DeleteFunc(slices.Clone(files), func(f *change.File) bool { return !s.Paths.Match(f.Path) })
-		if len(files) == 0 {
+		if len(files) == 0 && !opt.FirstCommit {
 			return nil, policy.Usage(fmt.Errorf("paths: %q matches no tracked file: globs start at the repository's root, as in src/** or **/*.go",
 				strings.Join(s.Paths, ", ")))
 		}
