@@ -63,9 +63,15 @@ var (
 
 // failedWithStatus sorts a reply whose status is not a success.
 func failedWithStatus(status int, header http.Header, body []byte) *Failure {
-	var reply struct{ Error json.RawMessage }
+	// Azure's gateway and vLLM put an error's fields at the top, and Python's servers have a detail.
+	var reply struct{ Error, Detail json.RawMessage }
 	_ = json.Unmarshal(body, &reply) // a body of any other shape is quoted as it is
 	said, e := string(body), readError(reply.Error)
+	for _, elsewhere := range []json.RawMessage{body, reply.Detail} {
+		if other := readError(elsewhere); other.Message != "" && e.Message == "" && e.code() == "" {
+			e = other
+		}
+	}
 	if e.Message != "" {
 		said = e.String()
 	}

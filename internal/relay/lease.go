@@ -8,24 +8,20 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 )
 
 // Terms are a delegation's say in its requests. An error from one of them ends the request, and is in the Report.
 type Terms struct {
-	// Admit is asked once for a request and its repeats. Unless it fails, settle is called once.
+	// Admit is asked before each request, and each repeat of one. Unless it fails, settle is called once.
 	Admit func(ctx context.Context, model string, estimatedTokens int) (settle func(Usage), err error)
 	// Ready returns when the model's commands may run.
 	Ready func(ctx context.Context) error
 	// Left is how long the delegation may still take.
 	Left func() time.Duration
 }
-
-// Usage counts tokens. In includes Cached.
-type Usage struct{ In, Cached, Out int }
-
-func (u Usage) plus(v Usage) Usage { return Usage{u.In + v.In, u.Cached + v.Cached, u.Out + v.Out} }
 
 // Report is what the relay saw of one run of Codex. Its texts are masked.
 type Report struct {
@@ -38,7 +34,7 @@ type Report struct {
 	Stopped error
 	// Refusal is the model's last one.
 	Refusal string
-	// Commentary says that the model's last message was a remark on its way, and no answer.
+	// Commentary says that the model's last message was a remark on its way or came with a refusal, and so is no answer.
 	Commentary bool
 	// Cut is the first sign that the provider read only a part of a prompt.
 	Cut *Cut
@@ -96,26 +92,18 @@ func (l *Lease) record(change func(*Report)) {
 
 // RoundTrip gives Codex a reply only once it is whole. A part that Codex had
 // acted on could not be taken back, so a dropped stream could not be repeated.
+// Codex waits for a reply's headers without a limit, so its idle timeout never cuts a slow one.
 func (l *Lease) RoundTrip(out *http.Request) (*http.Response, error) {
 	req, err := readRequest(out.Body, l.relay.cacheKey)
 	if err != nil {
 		return refuse("", "The relay cannot read the request: "+err.Error()), nil
 	}
 	l.record(func(r *Report) { r.Model, r.Failure = req.model, nil })
-	settle, err := l.terms.Admit(out.Context(), req.model, req.estimate())
-	if err != nil {
+	got, err := l.sendPatiently(out, req)
+	if gone := out.Context().Err(); gone != nil {
+		return nil, gone
+	} else if err != nil {
 		return l.stop(err), nil
-	}
-
-	got := l.relay.sendPatiently(out, req.body, l.terms.Left)
-	if got.total == (Usage{}) && got.answered {
-		settle(Usage{In: req.estimate()})
-	} else {
-		settle(got.total)
-	}
-	l.record(func(r *Report) { r.Usage = r.Usage.plus(got.total) })
-	if err := out.Context().Err(); err != nil {
-		return nil, err
 	}
 	l.record(func(r *Report) { r.Failure = got.failure })
 	if got.failure != nil {
@@ -137,11 +125,18 @@ func (l *Lease) RoundTrip(out *http.Request) (*http.Response, error) {
 			return l.stop(err), nil
 		}
 	}
-	for _, name := range []string{"Content-Length", "Content-Encoding", "Set-Cookie"} {
-		got.header.Del(name)
+	return respond(http.StatusOK, forCodex(got.header), got.events), nil
+}
+
+// forCodex keeps the headers that are meant for Codex. Others name the organisation and the project.
+func forCodex(all http.Header) http.Header {
+	kept := http.Header{"Content-Type": {"text/event-stream"}}
+	for name, values := range all {
+		if strings.HasPrefix(name, "X-Codex-") || name == "X-Reasoning-Included" {
+			kept[name] = values
+		}
 	}
-	got.header.Set("Content-Type", "text/event-stream")
-	return respond(http.StatusOK, got.header, got.events), nil
+	return kept
 }
 
 func (l *Lease) stop(err error) *http.Response {

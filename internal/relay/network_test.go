@@ -45,7 +45,7 @@ func TestEachCertificateVariableIsHonoured(t *testing.T) {
 			if t.Setenv(name, file); name == "SSL_CERT_DIR" {
 				t.Setenv(name, filepath.Dir(file))
 			}
-			if reply, _ := lease(start(t, server.URL)).ask(question); reply != message+completed {
+			if reply, _ := lease(start(t, server.URL)).ask(question); reply != relayed {
 				t.Errorf("got %q", reply)
 			}
 		})
@@ -82,7 +82,7 @@ func TestEachProxyVariableIsHonoured(t *testing.T) {
 	for name, scheme := range map[string]string{"HTTPS_PROXY": "https", "https_proxy": "https", "ALL_PROXY": "https", "HTTP_PROXY": "http", "all_proxy": "http"} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv(name, strings.Replace(proxy.URL, "//", "//user:word@", 1))
-			for noProxy, want := range map[string]string{"": message + completed, "other," + host: "no connection could be made"} {
+			for noProxy, want := range map[string]string{"": relayed, "other," + host: "no connection could be made"} {
 				t.Setenv("NO_PROXY", noProxy)
 				r := start(t, scheme+"://"+host)
 				r.network.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {

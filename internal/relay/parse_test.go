@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -20,14 +21,32 @@ func TestARequestGetsOurCacheKeyAndNoEmptyDescription(t *testing.T) {
 	}
 }
 
+func read(stream string) reply { return readStream(strings.NewReader(stream), func() {}) }
+
+func TestUsageIsReadHoweverItIsWritten(t *testing.T) {
+	for usage, want := range map[string]Usage{
+		`null`: {}, `{}`: {}, `[]`: {},
+		`{"input_tokens":9.0,"output_tokens":null,"input_tokens_details":{"cached_tokens":null}}`: {In: 9},
+		`{"prompt_tokens":9,"completion_tokens":2,"prompt_tokens_details":{"cached_tokens":3}}`:   {9, 3, 2},
+		`{"input_tokens":9223372036854775807,"output_tokens":-1}`:                                 {In: 1e9},
+	} {
+		r := read(`data: {"type":"response.completed","response":{"id":"r","end_turn":false,"usage":` + usage + "}}")
+		forCodex := fmt.Sprintf(`{"end_turn":false,"id":"r","usage":{"input_tokens":%d,"output_tokens":%d,"total_tokens":%d}}`, want.In, want.Out, want.In+want.Out)
+		if r.usage != want || !strings.Contains(string(r.events), forCodex) {
+			t.Errorf("%s: counted %v, and Codex gets %s", usage, r.usage, r.events)
+		}
+	}
+}
+
 func TestAStreamIsReadHoweverItIsFramed(t *testing.T) {
 	for _, stream := range []string{
 		strings.ReplaceAll(message+completed, "\n", "\r\n"),
 		"\ufeff: hello\n\nevent: x\nid: 1\n" + message + "data: ping\n\n" + strings.TrimSpace(completed),
 		strings.ReplaceAll(message+completed, "data: ", "data:") + "data: [DONE]\n\n",
+		strings.Repeat("data: ping\n\n", maxErrorBytes) + message + completed,
 		strings.Replace(message, `"item"`, "\ndata: \"item\"", 1) + completed,
 	} {
-		if r := readStream(strings.NewReader(stream)); r.failure != nil || !r.spoke || r.usage.In != 90 || strings.Count(string(r.events), "\n") != 4 {
+		if r := read(stream); r.failure != nil || !r.spoke || r.usage.In != 90 || strings.Count(string(r.events), "\n") != 4 {
 			t.Errorf("%q: %+v", stream, r)
 		}
 	}
@@ -37,8 +56,10 @@ func TestTheLastMessageWithTextSaysWhetherItIsCommentary(t *testing.T) {
 	remark := strings.Replace(message, `"content"`, `"phase":"commentary","content"`, 1)
 	for stream, want := range map[string]bool{
 		remark: true, remark + message: false, message + remark: true, remark + strings.Replace(message, `"done"`, `""`, 1): true,
+		remark + strings.Replace(message, "output_text", "text", 1):                          true,
+		message + strings.Replace(message, `"output_text","text"`, `"refusal","refusal"`, 1): true,
 	} {
-		if got := readStream(strings.NewReader(stream + completed)).commentary; got != want {
+		if got := read(stream + completed).commentary; got != want {
 			t.Errorf("%q: got %t", stream, got)
 		}
 	}
@@ -75,11 +96,11 @@ func FuzzReadStream(f *testing.F) {
 	f.Add(delta + toolCall + message + completed)
 	f.Add("data: {\"error\":1}\n\n<html>")
 	f.Fuzz(func(t *testing.T, stream string) {
-		r := readStream(strings.NewReader(stream))
+		r := read(stream)
 		if r.failure != nil {
 			return
 		}
-		if again := readStream(strings.NewReader(string(r.events))); again.failure != nil || again.usage != r.usage || again.callsTool != r.callsTool {
+		if again := read(string(r.events)); again.failure != nil || again.spoke != r.spoke || again.callsTool != r.callsTool {
 			t.Errorf("what Codex gets reads otherwise: %q", r.events)
 		}
 	})

@@ -19,10 +19,12 @@ import (
 const (
 	key       = "a-key-for-tests"
 	question  = `{"model":"m","input":[{"role":"user","content":[{"text":"Review this, please."}]}]}`
-	message   = `data: {"type":"response.output_item.done","item":{"type":"message","content":[{"text":"done"}]}}` + "\n\n"
+	message   = `data: {"type":"response.output_item.done","item":{"type":"message","role":"assistant","content":[{"type":"output_text","text":"done"}]}}` + "\n\n"
 	toolCall  = `data: {"type":"response.output_item.done","item":{"type":"function_call"}}` + "\n\n"
 	delta     = `data: {"type":"response.output_text.delta","delta":"do"}` + "\n\n"
 	completed = `data: {"type":"response.completed","response":{"usage":{"input_tokens":90,"input_tokens_details":{"cached_tokens":30},"output_tokens":7}}}` + "\n\n"
+	// relayed is what Codex gets of message and completed.
+	relayed   = message + `data: {"response":{"id":"","usage":{"input_tokens":90,"output_tokens":7,"total_tokens":97}},"type":"response.completed"}` + "\n\n"
 	unmetered = `data: {"type":"response.completed","response":{}}` + "\n\n"
 )
 
@@ -170,6 +172,7 @@ func TestWhatMayPassIsRepeatedUnseen(t *testing.T) {
 		"an error event":         says(200, `data: {"type":"error","code":"server_error","message":"Sorry."}`+"\n\n"),
 		"a bare error":           says(200, `data: {"error":"The runner stopped."}`+"\n\n"),
 		"no reply":               hangsUp,
+		"only keep-alives":       says(200, "data: {\"type\":\"keepalive\"}\n\ndata:\n\n"),
 		"an empty reply":         says(200, ""),
 		"dropped after a call":   after(toolCall, hangsUp),
 		"ended inside an event":  says(200, toolCall+completed[:40]),
@@ -179,7 +182,7 @@ func TestWhatMayPassIsRepeatedUnseen(t *testing.T) {
 		r.backOff.patience = time.Minute
 		c := lease(r)
 		reply, report := c.ask(question)
-		if want := (Usage{90, 30, 7}); reply != message+completed || calls.Load() != 3 || report != (Report{Model: "m", Usage: want}) || len(c.settled) != 1 || c.settled[0] != want {
+		if want := (Usage{90, 30, 7}); reply != relayed || calls.Load() != 3 || report != (Report{Model: "m", Usage: want}) || len(c.settled) != 3 || c.settled[2] != want {
 			t.Errorf("%s: %d calls gave %q, %+v, settled %v", name, calls.Load(), reply, report, c.settled)
 		}
 	}
@@ -197,6 +200,8 @@ func TestWhatWillNotPassFailsAtOnce(t *testing.T) {
 		"no quota, streamed":   {failsInStream("insufficient_quota", "Pay."), codex.Permanent, "Pay."},
 		"no model":             {refuses(404, "model_not_found", "org-AbCdEf123 and proj_GhIjK45 lack it."), codex.Permanent, "org-[hidden] and proj_[hidden] lack"},
 		"no model, as a 503":   {refuses(503, "model_not_found", "No channel."), codex.Permanent, "No channel."},
+		"an error at the top":  {says(404, `{"object":"error","message":"No model for\norg-AbCdEf123","code":404}`), codex.Permanent, "Found: No model for\norg-[hidden] (404)"},
+		"a detail":             {says(400, `{"detail":"Bad key `+strings.ReplaceAll(key, "-", `\u002d`)+`"}`), codex.OtherCause, "Request: Bad key [key]"},
 		"a refused schema":     {refuses(400, "invalid_json_schema", "No."), codex.SchemaRefused, "400"},
 		"too long":             {failsInStream("context_length_exceeded", "Too long."), codex.OtherCause, "Too long."},
 		"a policy":             {failsInStream("cyber_policy", "Flagged."), codex.OtherCause, "Flagged."},
@@ -234,9 +239,9 @@ func TestRepeatsEndWithPatienceOrTheTimeout(t *testing.T) {
 	server, calls = provider(t, refuses(429, "", "Try again in 50s."))
 	r := start(t, server.URL)
 	r.backOff.patience = time.Minute
-	for range 2 { // the second is held back by the first one's wait
+	for _, settled := range []string{"[{0 0 0}]", "[]"} { // the second is held back by the first one's wait
 		c := lease(r, func(terms *Terms) { terms.Left = func() time.Duration { return 30 * time.Second } })
-		if _, report := c.ask(question); report.Failure == nil || report.Failure.Cause != codex.RateLimited || calls.Load() != 1 || fmt.Sprint(c.settled) != "[{0 0 0}]" {
+		if _, report := c.ask(question); report.Failure == nil || report.Failure.Cause != codex.RateLimited || calls.Load() != 1 || fmt.Sprint(c.settled) != settled {
 			t.Errorf("%d calls gave %+v, settled %v", calls.Load(), report.Failure, c.settled)
 		}
 	}
@@ -255,7 +260,7 @@ func TestNoRequestIsSentBeforeTheNamedWaitIsOver(t *testing.T) {
 	var others sync.WaitGroup
 	for range 3 {
 		others.Go(func() {
-			if reply, _ := lease(r).ask(question); reply != message+completed {
+			if reply, _ := lease(r).ask(question); reply != relayed {
 				t.Errorf("got %q", reply)
 			}
 		})
@@ -267,8 +272,63 @@ func TestASilentStreamIsRepeated(t *testing.T) {
 	server, _ := provider(t, after(delta, hangs), answers)
 	r := start(t, server.URL)
 	r.backOff.idle = 100 * time.Millisecond
-	if reply, _ := lease(r).ask(question); reply != message+completed {
+	if reply, _ := lease(r).ask(question); reply != relayed {
 		t.Errorf("got %q", reply)
+	}
+}
+
+func TestASlowReplyIsNotCut(t *testing.T) {
+	const idle = 300 * time.Millisecond
+	server, calls := provider(t, func(w http.ResponseWriter, r *http.Request) {
+		for _, beforeOutput := range []string{"", `data: {"type":"keepalive"}` + "\n\n", delta} {
+			time.Sleep(idle * 3 / 2)
+			after(beforeOutput, func(http.ResponseWriter, *http.Request) {})(w, r)
+		}
+		for range 50 {
+			after(": working\n", func(http.ResponseWriter, *http.Request) { time.Sleep(idle / 30) })(w, r)
+		}
+		_, _ = io.WriteString(w, message+completed)
+	})
+	r := start(t, server.URL)
+	r.backOff.idle = idle
+	if reply, _ := lease(r).ask(question); reply != relayed || calls.Load() != 1 {
+		t.Errorf("%d calls gave %q", calls.Load(), reply)
+	}
+}
+
+func TestABudgetStopsRepeatsThatArePaidFor(t *testing.T) {
+	server, calls := provider(t, says(200, delta))
+	r, spent, over := start(t, server.URL), 0, errors.New("over")
+	r.backOff.patience = time.Minute
+	_, report := lease(r, func(terms *Terms) {
+		terms.Admit = func(_ context.Context, _ string, tokens int) (func(Usage), error) {
+			if spent >= 2*tokens {
+				return nil, over
+			}
+			return func(u Usage) { spent += u.In }, nil
+		}
+	}).ask(question)
+	if !errors.Is(report.Stopped, over) || report.Failure != nil || calls.Load() != 2 {
+		t.Errorf("%d calls gave %+v", calls.Load(), report)
+	}
+}
+
+func TestCodexGetsNoHeaderThatNamesAnAccount(t *testing.T) {
+	server, _ := provider(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Openai-Organization", "org-AbCdEf123")
+		says(200, message+completed, "X-Codex-Turn-State", "kept")(w, r)
+	})
+	c := lease(start(t, server.URL))
+	defer c.Close()
+	req, _ := http.NewRequest("POST", c.relay.URL()+"/responses", strings.NewReader(question))
+	req.Header.Set("Authorization", "Bearer "+c.Token)
+	res, err := http.DefaultClient.Do(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer res.Body.Close()
+	if got := fmt.Sprint(res.Header); strings.Contains(got, "org-") || !strings.Contains(got, "kept") {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -2,11 +2,13 @@ package relay
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptrace"
@@ -26,7 +28,8 @@ type pace struct {
 	patience time.Duration
 	// margin is the least time that must be left for an answer after a wait.
 	margin time.Duration
-	// A stream that is silent for idle counts as dropped.
+	// A stream that falls silent for idle in the middle of its output counts as dropped. Before
+	// that, a model may be reading or thinking, and only the delegation's timeout ends the wait.
 	idle time.Duration
 }
 
@@ -80,51 +83,55 @@ func (b *backOff) sleep(ctx context.Context, left time.Duration) *Failure {
 	}
 }
 
-// result is the last reply to a request. Its answered, and total, also count the earlier ones.
-type result struct {
-	reply
-	total Usage
-}
-
-// sendPatiently repeats a request while its failure may pass, and time is left.
-func (r *Relay) sendPatiently(out *http.Request, body []byte, left func() time.Duration) (res result) {
+// sendPatiently repeats a request while its failure may pass, and time is left. Its error is the Terms'.
+func (l *Lease) sendPatiently(out *http.Request, req request) (got reply, err error) {
+	r := l.relay
 	var firstFailed time.Time
 	for tries := 1; ; tries++ {
-		if why := r.backOff.sleep(out.Context(), left()); why != nil {
-			if res.failure == nil {
-				res.failure = why
-			}
-			return res.gaveUp("the timeout leaves no time to wait for the provider")
+		if why := r.backOff.sleep(out.Context(), l.terms.Left()); why != nil {
+			return cmp.Or(got.failure, why).gaveUp("the timeout leaves no time to wait for the provider"), nil
 		}
-		got := r.send(out, body)
-		got.answered = got.answered || res.answered
-		res = result{got, res.total.plus(got.usage)}
+		if got, err = l.sendCounted(out, req); err != nil || got.failure == nil || out.Context().Err() != nil {
+			return got, err
+		}
 		f := got.failure
-		if f == nil || out.Context().Err() != nil {
-			return res
-		}
 		if f.Message, f.code = r.hide(f.Message), r.hide(f.code); !f.passing {
-			return res
+			return got, nil
 		}
 		if tries == 1 {
 			firstFailed = time.Now()
 		}
 		waited, wait := time.Since(firstFailed), r.backOff.wait(tries, f.wait)
 		if waited >= r.backOff.patience {
-			return res.gaveUp(fmt.Sprintf("it was tried %d times in %s", tries, waited.Round(time.Second)))
+			return f.gaveUp(fmt.Sprintf("it was tried %d times in %s", tries, waited.Round(time.Second))), nil
 		}
 		if wait > r.backOff.patience*3/2-waited {
-			return res.gaveUp(fmt.Sprintf("a wait of %s more is too long", wait.Round(time.Second)))
+			return f.gaveUp(fmt.Sprintf("a wait of %s more is too long", wait.Round(time.Second))), nil
 		}
 		r.backOff.extend(wait, f)
 	}
 }
 
-func (res result) gaveUp(why string) result {
-	f := *res.failure // other requests may be reading it
+// gaveUp works on a copy, since other requests may be reading the Failure.
+func (f Failure) gaveUp(why string) reply {
 	f.Message = why + ": " + f.Message
-	res.failure = &f
-	return res
+	return reply{failure: &f}
+}
+
+// sendCounted has a repeat admitted and settled like any request, since a provider also charges for a reply that it drops.
+func (l *Lease) sendCounted(out *http.Request, req request) (reply, error) {
+	settle, err := l.terms.Admit(out.Context(), req.model, req.estimate())
+	if err != nil {
+		return reply{}, err
+	}
+	got := l.relay.send(out, req.body)
+	l.record(func(r *Report) { r.Usage = r.Usage.plus(got.usage) })
+	spent := got.usage
+	if spent.In == 0 && got.answered {
+		spent.In = req.estimate()
+	}
+	settle(spent)
+	return got, nil
 }
 
 var errSilent = errors.New("the provider fell silent")
@@ -151,14 +158,14 @@ func (r *Relay) send(out *http.Request, body []byte) reply {
 		return reply{failure: r.unreachable(err)}
 	}
 	defer res.Body.Close()
-	idle := time.AfterFunc(r.backOff.idle, func() { cancel(errSilent) })
+	idle := time.AfterFunc(math.MaxInt64, func() { cancel(errSilent) })
 	defer idle.Stop()
 	if res.StatusCode/100 != 2 {
 		idle.Reset(r.backOff.margin)                                   // the status says enough if the body never ends
 		said, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBytes)) // and so does a part of the body
 		return reply{failure: failedWithStatus(res.StatusCode, res.Header, said)}
 	}
-	got := readStream(watched{res.Body, func() { idle.Reset(r.backOff.idle) }})
+	got := readStream(res.Body, func() { idle.Reset(r.backOff.idle) })
 	got.header = res.Header
 	return got
 }
@@ -171,15 +178,4 @@ func (r *Relay) unreachable(err error) *Failure {
 		f.Cause, f.passing = codex.Unavailable, true
 	}
 	return f
-}
-
-// watched reports each read.
-type watched struct {
-	io.Reader
-	read func()
-}
-
-func (w watched) Read(p []byte) (int, error) {
-	defer w.read()
-	return w.Reader.Read(p)
 }

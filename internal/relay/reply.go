@@ -3,6 +3,7 @@ package relay
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,7 +30,8 @@ type reply struct {
 	// answered says that the model produced something, whether or not it arrived whole.
 	answered  bool
 	callsTool bool
-	// spoke says that a message has text, and commentary that the last such one is commentary.
+	// spoke says that a message has text, and commentary that the last such one is commentary,
+	// or came with a refusal.
 	spoke, commentary bool
 	refusal           string
 }
@@ -40,35 +42,24 @@ type event struct {
 	providerError
 	Error json.RawMessage
 	Item  struct {
-		Type, Phase string
-		Content     []struct{ Text, Refusal string }
+		Type, Role, Phase string
+		Content           []struct{ Type, Text, Refusal string }
 	}
 	Response struct {
 		Error      json.RawMessage
 		Incomplete struct{ Reason string } `json:"incomplete_details"`
-		Usage      struct {
-			In      int `json:"input_tokens"`
-			Out     int `json:"output_tokens"`
-			Details struct {
-				Cached int `json:"cached_tokens"`
-			} `json:"input_tokens_details"`
-		}
+		Usage      reportedUsage
 	}
 }
 
-func (e event) usage() Usage {
-	reported := e.Response.Usage
-	u := Usage{max(reported.In, 0), max(reported.Details.Cached, 0), max(reported.Out, 0)}
-	if u.Cached > u.In {
-		u.In += u.Cached // this provider counts them apart
-	}
-	return u
-}
-
-var streamLine = regexp.MustCompile(`^(data|event|id|retry)?:`)
+var (
+	keepAlive  = regexp.MustCompile(`(?i)^(ping|keep.?alive|heartbeat|)$`)
+	streamLine = regexp.MustCompile(`^(data|event|id|retry)?:`)
+)
 
 // readStream reads server-sent events up to the one that ends a response.
-func readStream(body io.Reader) reply {
+// Once the model's output has begun, it calls alive for each line.
+func readStream(body io.Reader, alive func()) reply {
 	var r reply
 	limited := &io.LimitedReader{R: body, N: maxReadBytes}
 	lines := bufio.NewScanner(limited)
@@ -94,6 +85,9 @@ func readStream(body io.Reader) reply {
 				foreign = append(foreign, data...)
 			}
 			data = data[:0]
+		}
+		if r.answered {
+			alive()
 		}
 		if len(data) > maxEventBytes || len(r.events) > maxKeptBytes {
 			return r.failed(tooLarge())
@@ -138,10 +132,12 @@ func (r *reply) add(data []byte) (isEvent, ended bool) {
 	case e.Type == "error":
 		r.failure = failedInStream(e.providerError)
 	case e.Type == "response.failed":
-		r.usage, r.failure = e.usage(), failedInStream(readError(e.Response.Error))
+		r.usage, r.failure = e.Response.Usage.counted(), failedInStream(readError(e.Response.Error))
 	case e.Type == "response.incomplete":
-		r.usage, r.answered = e.usage(), true
+		r.usage, r.answered = e.Response.Usage.counted(), true
 		r.failure = &Failure{Message: "the response is incomplete, reason: " + e.Response.Incomplete.Reason}
+	case keepAlive.MatchString(cmp.Or(e.Type, string(data))):
+		return true, false
 	case !strings.HasPrefix(e.Type, "response.") && !strings.HasPrefix(e.Type, "codex."):
 		return false, false
 	case strings.HasSuffix(e.Type, ".delta"):
@@ -150,7 +146,8 @@ func (r *reply) add(data []byte) (isEvent, ended bool) {
 	case e.Type == "response.output_item.done":
 		r.addItem(e)
 	case e.Type == "response.completed":
-		r.usage, r.answered, ended = e.usage(), true, true
+		r.usage, r.answered, ended = e.Response.Usage.counted(), true, true
+		data = withUsage(data, r.usage)
 	}
 	r.events = fmt.Appendf(r.events, "data: %s\n\n", bytes.ReplaceAll(data, []byte("\n"), []byte(" ")))
 	return true, ended || r.failure != nil
@@ -164,8 +161,11 @@ func (r *reply) addItem(e event) {
 	}
 	for _, part := range e.Item.Content {
 		r.refusal += part.Refusal
-		if strings.TrimSpace(part.Text) != "" {
-			r.spoke, r.commentary = true, e.Item.Phase == "commentary"
+		// Codex drops a message of any other form, and would take the commentary before it for the answer.
+		readable := e.Item.Role == "assistant" && part.Type == "output_text"
+		if remark := e.Item.Phase == "commentary"; strings.TrimSpace(part.Text) != "" && (remark || readable) {
+			r.spoke, r.commentary = true, remark
 		}
 	}
+	r.commentary = r.commentary || r.spoke && r.refusal != ""
 }
