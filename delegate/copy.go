@@ -25,10 +25,14 @@ type workCopy struct {
 func (r *Runner) startCopy(workspace Workspace) *workCopy {
 	change, hasBase := workspace.(ChangeWorkspace)
 	hasBase = hasBase && change.HasBase()
+	ctx := r.ctx
+	if ctx.Err() != nil {
+		ctx = r.open // the caller's was only for the preflight
+	}
 	dir, err := r.scratch()
 	c := &workCopy{dir: dir, hasBase: hasBase, done: make(chan struct{})}
 	finish := func(err error) {
-		if c.fault = cancelled(r.ctx); c.fault == nil && err != nil {
+		if c.fault = cancelled(ctx); c.fault == nil && err != nil {
 			c.fault = r.unknown("The files could not be copied for the model", err)
 		}
 		close(c.done)
@@ -38,9 +42,9 @@ func (r *Runner) startCopy(workspace Workspace) *workCopy {
 		return c
 	}
 	r.background.Go(func() {
-		err := workspace.CopyTo(r.ctx, filepath.Join(dir, evidence.Folder))
+		err := workspace.CopyTo(ctx, filepath.Join(dir, evidence.Folder))
 		if err == nil && hasBase {
-			err = change.CopyChangeTo(r.ctx, dir)
+			err = change.CopyChangeTo(ctx, dir)
 		}
 		finish(err)
 	})

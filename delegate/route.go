@@ -30,11 +30,11 @@ func (r *Runner) signIn(ctx context.Context) (route, *fault) {
 	}
 	switch stored := codex.StoredLogin(); {
 	case r.cfg.APIKey != "":
-		return r.startRelay(ctx, r.cfg.APIKey, "an API key, which only the relay holds")
+		return r.startRelay(r.cfg.APIKey, "an API key, which only the relay holds")
 	case stored.UsesKey():
-		return r.startRelay(ctx, stored.Key, "the API key that `codex login` stored, which only the relay holds")
+		return r.startRelay(stored.Key, "the API key that `codex login` stored, which only the relay holds")
 	case r.cfg.BaseURL != "": // a ChatGPT login is for OpenAI's own servers only
-		return r.startRelay(ctx, "", "none, which the base URL may not need")
+		return r.startRelay("", "none, which the base URL may not need")
 	}
 	if file := install.LoginFile(ctx); file != "" {
 		return route{loginFile: file, description: chatGPTLogin}, nil
@@ -42,14 +42,14 @@ func (r *Runner) signIn(ctx context.Context) (route, *fault) {
 	return route{}, &fault{class: scorecard.AuthExpired, cause: strings.TrimSpace("There is no API key, and Codex is not signed in. " + r.cfg.NoKeyHint)}
 }
 
-// startRelay serves until ctx ends.
-func (r *Runner) startRelay(ctx context.Context, key, description string) (route, *fault) {
+// startRelay serves until Close.
+func (r *Runner) startRelay(key, description string) (route, *fault) {
 	started, err := relay.Start(relay.Config{BaseURL: cmp.Or(r.cfg.BaseURL, openAI), Key: strings.TrimSpace(key), Mask: r.keys.Mask})
 	if err != nil {
 		return route{}, r.unknown("The relay to the provider could not be started", err)
 	}
 	r.background.Go(func() {
-		<-ctx.Done()
+		<-r.open.Done()
 		started.Close()
 	})
 	return route{relay: started, description: description}, nil

@@ -38,8 +38,8 @@ type Runner struct {
 	root string
 	// keys hides our credentials in what Codex says, and realKeys in what the model reads and writes.
 	keys, realKeys secrets.Masker
-	// ctx ends with the caller's, or with Close. background is the work that runs under it.
-	ctx        context.Context
+	// open ends with Close, and ctx with the caller's too. background is the work that runs under them.
+	ctx, open  context.Context
 	cancel     context.CancelFunc
 	background sync.WaitGroup
 	// cancelledAt is when ctx ended.
@@ -53,7 +53,7 @@ type Runner struct {
 	sandbox func() *fault
 }
 
-// NewRunner starts nothing yet. It works until ctx ends, and the caller must Close it.
+// NewRunner starts nothing yet. ctx bounds its preflight, and any copy that is under way when it ends. The caller must Close it.
 func NewRunner(ctx context.Context, cfg Config) (*Runner, error) {
 	root, err := os.MkdirTemp("", "council-")
 	if err != nil {
@@ -62,11 +62,13 @@ func NewRunner(ctx context.Context, cfg Config) (*Runner, error) {
 	if root, err = filepath.EvalSymlinks(root); err != nil { // Codex reports real paths
 		return nil, err
 	}
+	open, shut := context.WithCancel(context.WithoutCancel(ctx))
 	ctx, cancel := context.WithCancel(ctx)
 	cfg.Program = cmp.Or(cfg.Program, "council-action")
 	cfg.Private = append([]string{os.Getenv("HOME")}, cfg.Private...)
 	keys := cfg.credentials()
-	r := &Runner{cfg: cfg, root: root, keys: secrets.NewMasker(keys...), realKeys: secrets.NewMasker(secrets.Real(keys...)...), ctx: ctx, cancel: cancel}
+	r := &Runner{cfg: cfg, root: root, keys: secrets.NewMasker(keys...), realKeys: secrets.NewMasker(secrets.Real(keys...)...)}
+	r.ctx, r.open, r.cancel = ctx, open, func() { cancel(); shut() }
 	context.AfterFunc(ctx, func() { r.cancelledAt.Store(new(time.Now())) })
 	r.install = sync.OnceValues(func() (*codex.Install, *fault) { return r.findCodex(ctx) })
 	r.route = sync.OnceValues(func() (route, *fault) { return r.signIn(ctx) })

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -90,7 +91,7 @@ func (s *Session) prepare(ctx context.Context, d *delegation) *fault {
 		return &fault{class: scorecard.SandboxViolation, cause: fmt.Sprintf("The request asks for the sandbox `%s`, and only `read-only` is allowed.", d.Sandbox)}
 	}
 	d.Response.Metadata.CodexVersion = s.runner.CodexVersion()
-	if _, f := s.runner.route(); f != nil {
+	if _, f := s.runner.route(); f != nil || ctx.Err() != nil {
 		return cmp.Or(cancelled(ctx), f)
 	}
 	s.copyOnce.Do(func() { s.copy = s.runner.startCopy(s.workspace) })
@@ -156,6 +157,9 @@ func (d *delegation) add(run codexRun) {
 	meta.Model = cmp.Or(run.traffic.Model, meta.Model)
 	meta.TokensIn, meta.TokensCached, meta.TokensOut = meta.TokensIn+usage.In, meta.TokensCached+usage.Cached, meta.TokensOut+usage.Out
 	d.Decisions, d.earlier = append(d.Decisions, run.hooks.Records...), append(d.earlier, run.hooks.Findings...)
+	for _, u := range run.hooks.Unreviewed {
+		d.Unreviewed = append(slices.DeleteFunc(d.Unreviewed, func(earlier Unreviewed) bool { return earlier.Path == u.Path }), Unreviewed(u))
+	}
 	for attempt, commands := range run.hooks.Denied {
 		d.denied[attempt] = append(d.denied[attempt], commands...)
 	}
@@ -174,9 +178,6 @@ func (s *Session) accept(d *delegation, run codexRun, title string) *fault {
 	if unfounded := d.SecondOpinion && run.traffic.Cut != nil; a.Problem == "" && !unfounded || len(a.Findings) > 0 {
 		d.Response.Status, d.Response.Findings, d.Opinion = OK, a.Findings, a.Opinion
 		d.earlier = d.earlier[:len(d.earlier)-1]
-		for _, u := range a.Unreviewed {
-			d.Unreviewed = append(d.Unreviewed, Unreviewed(u))
-		}
 	}
 	if a.Problem != "" {
 		refusal := s.mask(run.traffic.Refusal)

@@ -118,6 +118,30 @@ func TestFindingsOutliveTheRepeatWithoutASchema(t *testing.T) {
 	equal(t, "unreviewed", o.Unreviewed, []delegate.Unreviewed{{Path: "a.go", Reason: "Packed."}})
 }
 
+func TestSendingBackErasesNoUnreviewedFile(t *testing.T) {
+	unreviewed := func(findings, path, reason string) standin.Reply {
+		return standin.Say(fmt.Sprintf(`{"findings":%s,"unreviewed":[{"path":%q,"reason":%q}]}`, findings, path, reason))
+	}
+	runner, _ := scripted(t, unreviewed("[]", "b.go", "Not yet.").AsCommentary(), unreviewed("null", "a.go", "Packed."), standin.Findings())
+	o := ends(t, runner.Session(code, "", "").Run(t.Context(), delegate.Task{Request: request}), "ok")
+	equal(t, "unreviewed", o.Unreviewed, []delegate.Unreviewed{{Path: "a.go", Reason: "Packed."}})
+}
+
+func TestARunnerOutlivesTheContextOfItsPreflight(t *testing.T) {
+	_, model := scripted(t, standin.Findings())
+	program, err := os.Executable()
+	rig.Must(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	runner, err := delegate.NewRunner(ctx, delegate.Config{BaseURL: model.URL(), APIKey: rig.Key, Program: program})
+	rig.Must(t, err)
+	for range 2 {
+		ends(t, runner.Session(code, "", "").Run(t.Context(), delegate.Task{Request: request}), "ok")
+		cancel()
+	}
+	rig.Must(t, runner.Close())
+}
+
 func TestACancelledDelegationKeepsItsFindingsAndItsTokens(t *testing.T) {
 	runner, model := scripted(t)
 	ctx, cancel := context.WithCancel(t.Context())

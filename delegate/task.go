@@ -53,7 +53,7 @@ func (t Task) Digest() string {
 
 // Budget decides whether the provider may be asked. Its methods are called concurrently.
 type Budget interface {
-	// Admit is asked once for each request and its repeats, or for each run of Codex with a ChatGPT
+	// Admit is asked before each request, a repeated one too, or before each run of Codex with a ChatGPT
 	// login. It may block until ctx ends, which does not count against the delegation's timeout.
 	//
 	// An error, whose text should be a whole sentence, ends the delegation as over_budget.
@@ -82,7 +82,7 @@ type Outcome struct {
 	// Earlier has the findings of each answer before the final one, in order, misquoted
 	// ones too. If the delegation reached no final answer, it has those of every answer.
 	Earlier [][]scorecard.Finding `json:"earlier,omitempty"`
-	// Unreviewed is what the final answer says was not reviewed.
+	// Unreviewed is what any answer says was not reviewed, since sending the model back erases nothing.
 	Unreviewed []Unreviewed `json:"unreviewed,omitempty"`
 }
 

@@ -41,6 +41,8 @@ type Observed struct {
 	Done   bool
 	// Findings has a list for each answer, in order, with the last one's at the end.
 	Findings [][]Finding
+	// Unreviewed is what any answer says was not reviewed. Commentary does not count.
+	Unreviewed []answer.Unreviewed
 	// Denied holds the commands that were refused, masked.
 	Denied map[shell.Attempt][]string
 	// Commands were allowed, and Outputs are what they printed.
@@ -190,6 +192,9 @@ func (h *Handler) stop(p payload) reply {
 		}
 	}
 	h.seen.Findings = append(h.seen.Findings, findings)
+	if !in.Commentary {
+		h.seen.Unreviewed = append(h.seen.Unreviewed, a.Unreviewed...)
+	}
 	if o := a.Opinion; o != nil && (!o.Upheld || o.Evidence != "") && !h.Holds(o.Target, o.Evidence) {
 		in.Misquotes = append(in.Misquotes, text.Clip(o.Target, 300))
 	}
