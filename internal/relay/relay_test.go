@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/council-action/council-action/internal/codex"
@@ -266,6 +267,17 @@ func TestNoRequestIsSentBeforeTheNamedWaitIsOver(t *testing.T) {
 		})
 	}
 	others.Wait()
+}
+
+func TestAWaitThatIsNamedMeanwhileIsHonoured(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b, began := &backOff{pace: usualPace}, time.Now()
+		b.extend(time.Second, new(Failure))
+		time.AfterFunc(time.Second/2, func() { b.extend(20*time.Second, new(Failure)) })
+		if why := b.sleep(t.Context(), time.Minute); why != nil || time.Since(began).Truncate(time.Second) != 20*time.Second {
+			t.Errorf("%v after %s", why, time.Since(began))
+		}
+	})
 }
 
 func TestASilentStreamIsRepeated(t *testing.T) {

@@ -63,23 +63,33 @@ func (b *backOff) extend(wait time.Duration, why *Failure) {
 	}
 }
 
-// sleep waits out the back-off as it stands, so that a request which keeps failing starves no other.
-// If that would take more than left, it returns the reason for the back-off at once.
+// sleep waits out the back-off, which requests that were under way may lengthen. The last, random part
+// keeps all from returning together, and looks no further, so that a request which keeps failing starves no other.
+// If the wait would take more than left, it returns the reason for the back-off at once.
 func (b *backOff) sleep(ctx context.Context, left time.Duration) *Failure {
-	b.mu.Lock()
-	wait, why := time.Until(b.until), b.why
-	b.mu.Unlock()
-	if wait <= 0 {
-		return nil
-	}
-	if wait += rand.N(b.first / 2); wait+b.margin > left { // so that not all return together
-		return why
-	}
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return why
+	latest := time.Now().Add(left - b.margin)
+	for slept := false; ; slept = true {
+		b.mu.Lock()
+		until, why := b.until, b.why
+		b.mu.Unlock()
+		wait := time.Until(until)
+		over := wait <= 0
+		switch {
+		case over && !slept:
+			return nil
+		case over:
+			wait = rand.N(b.first / 2)
+		case until.After(latest):
+			return why
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return why
+		}
+		if over {
+			return nil
+		}
 	}
 }
 
