@@ -88,6 +88,14 @@ func promptCut(cut relay.Cut) fault {
 		"The provider counted %d tokens in a prompt of %d words, so it cut the prompt. %s", cut.Tokens, cut.Words, contextWindowHint)}
 }
 
+func leftOut(files []Unreviewed) fault {
+	var said []string
+	for _, u := range files {
+		said = append(said, u.Path+": "+u.Reason)
+	}
+	return fault{class: scorecard.NotReviewed, cause: "The model says that it did not review " + excerpt(strings.Join(said, " ")) + "."}
+}
+
 // violations lists what the hooks denied.
 func violations(denied map[shell.Attempt][]string) (faults []fault) {
 	tried := func(commands []string) string {

@@ -69,6 +69,9 @@ func (s *Session) Run(ctx context.Context, task Task) Outcome {
 			d.Response.Status, d.Response.Findings = OK, kept
 		}
 	}
+	if len(d.Unreviewed) > 0 && !task.GapsByFile {
+		d.faults = append(d.faults, leftOut(d.Unreviewed))
+	}
 	if d.faults = append(d.faults, violations(d.denied)...); f != nil {
 		d.faults = append(d.faults, *f)
 	}

@@ -112,7 +112,7 @@ func TestABudgetStopsAConversationAndLosesNothing(t *testing.T) {
 func TestFindingsOutliveTheRepeatWithoutASchema(t *testing.T) {
 	runner, _ := scripted(t, standin.Findings(quoted, misquoted), standin.Refuse(400, "invalid_json_schema", "No."),
 		standin.Say(`<think>Hm.</think>{"findings":[],"unreviewed":[{"path":"a.go","reason":"Packed."}]}`))
-	o := ends(t, runner.Session(code, "", "").Run(t.Context(), delegate.Task{Request: request}), "ok codex_schema_invalid It skips.")
+	o := ends(t, runner.Session(code, "", "").Run(t.Context(), delegate.Task{Request: request, GapsByFile: true}), "ok codex_schema_invalid It skips.")
 	equal(t, "covered", o.Response.Covered(), true)
 	equal(t, "earlier", o.Earlier, [][]scorecard.Finding{{quoted, misquoted}})
 	equal(t, "unreviewed", o.Unreviewed, []delegate.Unreviewed{{Path: "a.go", Reason: "Packed."}})
@@ -123,7 +123,7 @@ func TestSendingBackErasesNoUnreviewedFile(t *testing.T) {
 		return standin.Say(fmt.Sprintf(`{"findings":%s,"unreviewed":[{"path":%q,"reason":%q}]}`, findings, path, reason))
 	}
 	runner, _ := scripted(t, unreviewed("[]", "b.go", "Not yet.").AsCommentary(), unreviewed("null", "a.go", "Packed."), standin.Findings())
-	o := ends(t, runner.Session(code, "", "").Run(t.Context(), delegate.Task{Request: request}), "ok")
+	o := ends(t, runner.Session(code, "", "").Run(t.Context(), delegate.Task{Request: request}), "ok not_reviewed")
 	equal(t, "unreviewed", o.Unreviewed, []delegate.Unreviewed{{Path: "a.go", Reason: "Packed."}})
 }
 

@@ -35,6 +35,9 @@ type Task struct {
 	Holds func(target, quote string) bool
 	// Budget, if set, is asked before each request.
 	Budget Budget
+	// GapsByFile says that the caller makes a gap of each file in Outcome.Unreviewed.
+	// Otherwise the response has one not_reviewed entry for them all.
+	GapsByFile bool
 }
 
 func (t Task) shape() answer.Shape {

@@ -85,7 +85,7 @@ func withheld(ctx context.Context, refusal error) Result {
 func (d Dispatcher) delegate(ctx context.Context, c Call, first *budget.Hold) Result {
 	defer first.Settle(budget.Spent{}) // if no request took its place
 	task := c.Task
-	task.Budget = purse{d.Budget, c, first}
+	task.Budget, task.GapsByFile = purse{d.Budget, c, first}, true
 	r := Result{Call: c, Outcome: d.Delegator.Run(ctx, task)}
 	if ctx.Err() != nil && !r.Response.Covered() {
 		r.Withheld, r.Why, r.Response.Failures = scorecard.Cancelled, cancelled, nil // what it found and spent still counts
