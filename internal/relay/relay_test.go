@@ -408,6 +408,7 @@ func TestACutPromptIsToldByItsUsage(t *testing.T) {
 		{`"role":"user","content":"` + prose + `"`, `"input_tokens":9,"input_tokens_details":{"cached_tokens":400}`, false},
 		{`"role":"assistant","content":"` + prose + `"`, `"input_tokens":9`, false},
 		{`"role":"user","content":"` + strings.Repeat("0 1 ", 150) + `"`, `"input_tokens":150`, false},
+		{`"role":"user","content":"` + strings.Repeat("a = b; ", 100) + `"`, `"input_tokens":160`, true},
 	} {
 		server, _ := provider(t, says(200, `data: {"type":"response.completed","response":{"usage":{`+c.usage+"}}}\n\n"))
 		if _, report := lease(start(t, server.URL)).ask(`{"input":[{` + c.item + `}]}`); (report.Cut != nil) != c.cut || report.Failure != nil {

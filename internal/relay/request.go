@@ -25,7 +25,7 @@ func (r request) estimate() int { return len(r.body) / 4 }
 
 // leastTokens is a count that no whole prompt falls below. A tokenizer can
 // join words of a character or two, as in a table of digits, so those count for less.
-func (r request) leastTokens() int { return min(r.words, r.textBytes/5) }
+func (r request) leastTokens() int { return min(r.words, r.textBytes/4) }
 
 // object keeps each value as it was written, since the order of a schema's properties steers the model.
 type object map[string]json.RawMessage
