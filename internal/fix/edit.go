@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -29,12 +30,16 @@ func choose(findings []scorecard.Checked) []Outcome {
 			outcomes[i].Left = errors.New("it has no suggestion")
 		case slices.ContainsFunc(findings, rival):
 			outcomes[i].Left = errors.New("its suggestion overlaps another")
+		case fenced(f.Suggestion) && !fenced(f.Evidence) && !change.Prose(f.Path):
+			outcomes[i].Left = errors.New("its suggestion is wrapped in a Markdown fence")
 		case strings.ContainsFunc(strings.ReplaceAll(f.Suggestion, "\r\n", "\n"), unseen):
 			outcomes[i].Left = errors.New("its suggestion holds control characters")
 		}
 	}
 	return outcomes
 }
+
+func fenced(s string) bool { return strings.HasPrefix(strings.TrimSpace(s), "```") }
 
 func unseen(r rune) bool {
 	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))

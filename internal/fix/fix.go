@@ -71,6 +71,9 @@ func fixFile(ctx context.Context, root *os.Root, reviewed Reviewed, findings []s
 	}
 	// Line ends are not compared, since git may store other ones than the working tree has.
 	if seen, err := reviewed.Read(path); err != nil || !slices.Equal(text.Lines(seen), text.Lines(text.Decode(was))) {
+		if strings.Contains(seen, change.ImageLeftOut) {
+			return outcomes, errors.New("the notebook was reviewed without its images")
+		}
 		return outcomes, errChanged
 	}
 	now, outcomes := edit(was, outcomes)

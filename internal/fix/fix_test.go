@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/rig"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
@@ -60,6 +61,8 @@ func TestOnlyTheQuotedLinesChange(t *testing.T) {
 		"no suggestion":        {"a\nb\n", all{suggest("f:1-2", "a\nb", " "), b}, "a\nx\ny\n", "has no suggestion"},
 		"no difference":        {"a\nb\n", all{suggest("f:2", "b", "b\n")}, "", "changes nothing"},
 		"control characters":   {"a\nb\n", all{suggest("f:2", "b", "x\u202e")}, "", "control characters"},
+		"in a fence":           {"a\nb\n", all{suggest("f:2", "b", "```go\nx\n```")}, "", "Markdown fence"},
+		"a fence for a fence":  {"```\n", all{suggest("f:1", "```", "```go")}, "```go\n", "fixed"},
 		"past the end":         {"a\n", all{b}, "", "No file was changed"},
 		"margin meant to go":   {"a\n  b\n", all{suggest("f:2", "+2:   b", "x")}, "a\nx\n", ""},
 		"margin dropped":       {"a\n  b\n", all{b}, "a\n  x\n  y\n", ""},
@@ -110,6 +113,7 @@ func TestWhatIsLeftAlone(t *testing.T) {
 		{t.Context(), "file", "a\n", "file is a symbolic link"},
 		{t.Context(), "gone", "a\n", "not in the working tree"},
 		{t.Context(), "real/f", "a\nb\n", "differs from what was reviewed"},
+		{t.Context(), "real/f", change.ImageLeftOut, "without its images"},
 		{cancelled, "real/f", "a\n", "cancelled"},
 	} {
 		outcomes, err := Apply(c.ctx, dir, seen(c.reviewed), []scorecard.Checked{suggest(c.path+":1", "a", "x")})
