@@ -27,7 +27,7 @@ func noText(content string) bool {
 // name, its first line, or what it held before.
 func disguised(name string, before, now content) bool {
 	wasText := before.text != "" && !before.binary && standIn(before.text) == 0
-	return sourceName(name) || script(now.text) || wasText && !Media(name)
+	return SourceName(name) || script(now.text) || wasText && !Media(name)
 }
 
 func script(content string) bool { return strings.HasPrefix(content, "#!") }
@@ -42,7 +42,8 @@ var (
 	sourceStems = strings.Fields("containerfile dockerfile env gemfile jenkinsfile justfile makefile procfile rakefile vagrantfile")
 )
 
-func sourceName(name string) bool {
+// SourceName reports whether a file's name says that it is code or configuration.
+func SourceName(name string) bool {
 	parts := strings.Split(strings.TrimPrefix(strings.ToLower(path.Base(name)), "."), ".")
 	return slices.Contains(sourceStems, parts[0]) && !Media(name) || slices.Contains(sourceEndings, parts[len(parts)-1])
 }

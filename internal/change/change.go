@@ -102,7 +102,7 @@ func (r *Repo) Diff(ctx context.Context, base, head string) (files []*File, err 
 		f := &File{Path: path, Old: version(oldPath, meta[0], meta[2]), New: version(path, meta[1], meta[3])}
 		f.Submodule = !f.Old.Exists() && !f.New.Exists()
 		// The same bytes mean something else as a link, or under a source file's name.
-		if f.New.Exists() && (f.Old.Link() != f.New.Link() || sourceName(path) && !sourceName(oldPath)) {
+		if f.New.Exists() && (f.Old.Link() != f.New.Link() || SourceName(path) && !SourceName(oldPath)) {
 			f.TreatAsNew()
 		}
 		files = append(files, f)

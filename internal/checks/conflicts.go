@@ -19,7 +19,9 @@ const (
 
 var (
 	// gitLabel is what git writes after a marker: a ref, a commit and its subject, or a side of a stash.
-	gitLabel = regexp.MustCompile(`^.{7} (?:[^\s<>|]*\w[^\s<>|]*|(?:parent of )?[0-9a-f]{7,}(?:\.\.\.)? .*|Updated upstream|Stashed changes|Stash base|merged common ancestors)\s*$`)
+	gitLabel = regexp.MustCompile(`^\S+ (?:[^\s<>|]*\w[^\s<>|]*(?: \(\w+ Change\))?|(?:parent of )?[0-9a-f]{7,}(?:\.\.\.)? .*|Updated upstream|Stashed changes|Stash base|merged common ancestors)\s*$`)
+	// codeLine is a line that is no heading, since it is indented, assigns, or ends as a statement does.
+	codeLine = regexp.MustCompile(`^\s+\S|\w = \S|(?:[;{},]|\w\(.+\))\s*$`)
 	// editLabel marks the blocks in which coding tools ask a model for edits.
 	editLabel = regexp.MustCompile(`^(?:<{7} (?:SEARCH|ORIGINAL)|>{7} (?:REPLACE|UPDATED))\b`)
 )
@@ -30,22 +32,24 @@ var markups = []struct{ name, fence *regexp.Regexp }{
 	{regexp.MustCompile(`(?i)\.(?:adoc|asc|asciidoc)$`), regexp.MustCompile("^(?:(`{3})([^`]*)|(-{4,}|\\.{4,})(\\s*))$")},
 }
 
-// markerOf returns the marker that a line is, or "".
+// markerOf returns the marker that a line is, or "". Git writes one sign more in a file that was also renamed.
 func markerOf(line string) string {
-	for _, mark := range []string{ours, ancestor, theirs} {
-		if rest, ok := strings.CutPrefix(line, mark); ok && (rest == "" || rest[0] == ' ') && !editLabel.MatchString(line) {
+	for _, mark := range []string{ours, ancestor, divider, theirs} {
+		rest, ok := strings.CutPrefix(line, mark)
+		if rest = strings.TrimPrefix(rest, mark[:1]); ok && (rest == "" || rest[0] == ' ' && mark != divider) && !editLabel.MatchString(line) {
 			return mark
 		}
-	}
-	if line == divider {
-		return divider
 	}
 	return ""
 }
 
 // conflicts finds the sets of markers, whole or half removed, that the change had a hand in.
 func conflicts(f *change.File) (places []scorecard.Location) {
-	sets := markerSets(f.New.Lines)
+	source := change.SourceName(f.Path)
+	dividesCode := func(n int) bool {
+		return source && n > 1 && f.New.Lines[n-1] == divider && codeLine.MatchString(f.New.Lines[n-2])
+	}
+	sets := markerSets(f.New.Lines, dividesCode)
 	if len(sets) == 0 {
 		return nil
 	}
@@ -57,7 +61,9 @@ func conflicts(f *change.File) (places []scorecard.Location) {
 			fences = fenced(f.New.Lines, markup.fence)
 		}
 	}
-	stray := func(n int) bool { return gitMarker(f.New.Lines[n-1]) && fences[n] == 0 && !quotedMail(f.New.Lines, n) }
+	stray := func(n int) bool {
+		return dividesCode(n) || gitMarker(f.New.Lines[n-1]) && fences[n] == 0 && !quotedMail(f.New.Lines, n)
+	}
 	for _, set := range sets {
 		first, last := set[0], set[len(set)-1]
 		opens, closes := markerOf(f.New.Lines[first-1]) == ours, markerOf(f.New.Lines[last-1]) == theirs
@@ -81,8 +87,8 @@ func quotedMail(lines []string, n int) bool {
 	return quoted(n) && (quoted(n-1) && !gitMarker(lines[n-2]) || quoted(n+1) && !gitMarker(lines[n]))
 }
 
-// markerSets returns the line numbers of each set. A ======= belongs to one only after another marker, since alone it underlines a heading.
-func markerSets(lines []string) (sets [][]int) {
+// markerSets returns the line numbers of each set. A ======= belongs to one only after another marker or after code, since elsewhere it underlines a heading.
+func markerSets(lines []string, dividesCode func(n int) bool) (sets [][]int) {
 	var set []int
 	end := func() {
 		if set != nil {
@@ -91,7 +97,7 @@ func markerSets(lines []string) (sets [][]int) {
 	}
 	for i, line := range lines {
 		switch mark := markerOf(line); {
-		case mark == "", mark == divider && set == nil:
+		case mark == "", mark == divider && set == nil && !dividesCode(i+1):
 		case mark == ours:
 			end()
 			set = []int{i + 1}
