@@ -89,7 +89,12 @@ func merge(cards []Scorecard) []Checked {
 		if !strings.Contains(m.Claim, f.Claim) {
 			m.Claims = append(slices.Clone(m.AllClaims()), Claim{f.Claim, f.Ask, f.Severity})
 		}
-		m.Claim, m.Ask = addSentence(m.Claim, f.Claim), addSentence(m.Ask, f.Ask)
+		switch m.Claim = addSentence(m.Claim, f.Claim); {
+		case f.Status == Fixed && f.Category == Credential: // of all that was asked, only its revoking is left to do
+			m.Category, m.Ask = f.Category, f.Ask
+		case f.Status != Fixed || m.Category != Credential:
+			m.Ask = addSentence(m.Ask, f.Ask)
+		}
 	}
 	return merged
 }

@@ -83,3 +83,16 @@ func FuzzParseTarget(f *testing.F) {
 		}
 	})
 }
+
+func TestAFixedCredentialIsStillToBeRevokedBesideAnotherClaim(t *testing.T) {
+	card := func(category, ask string) scorecard.Scorecard {
+		f := scorecard.Finding{Claim: category, Severity: scorecard.Blocker, Category: category, Ask: ask}
+		return scorecard.Scorecard{Findings: []scorecard.Checked{{ID: "a", Status: scorecard.Fixed, Finding: f}}}
+	}
+	leak, bug := card(scorecard.Credential, "Revoke it."), card("bug", "Check it.")
+	for _, cards := range [][]scorecard.Scorecard{{leak, bug}, {bug, leak}} {
+		if f := scorecard.Chair(cards, nil, scorecard.Gate{FailOn: scorecard.Blocker}).Findings[0]; f.Category != scorecard.Credential || f.Ask != "Revoke it." {
+			t.Errorf("%+v", f)
+		}
+	}
+}
