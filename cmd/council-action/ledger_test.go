@@ -120,9 +120,10 @@ func TestWhatTheQueueFindsStays(t *testing.T) {
 	t.Parallel()
 	w := world(t, nil, nil)
 	ends(t, w, w.Action(alone), passed)
+	w.Land(rig.Files{"landed.ts": "landedMeanwhile();\n"})
 	w.Model.Follow(standin.Reviewer(blocker))
 	ends(t, w, w.Action(w.Queue()), blocked)
-	w.Model.Follow(standin.Reviewer())
+	w.Model.Follow(forgetful(scorecard.Opinion{Target: "landed.ts:1", Evidence: "landedMeanwhile();"}))
 	ends(t, w, w.Action(w.Queue()), blocked)
 	ends(t, w, w.Action(alone), blocked)
 }

@@ -50,8 +50,8 @@ func review(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex cod
 	}
 	credited := earlier.Credit.Earned(shapes, earlier.creditKey)
 	past := history.New(ctx, w, contents, s.Settings.Excludes, earlier.Head)
-	carried := earlier.Carry(past, gate, credited)
 	waivers := earlier.Waivers(report.Waivers(s.Policy.Waivers, thread.Waivers))
+	carried := earlier.Carry(past, gate, credited, waivers)
 
 	// The reviews.
 	store := dispatch.OpenStore(ctx, storeConfig(s, w, opt, codex, earlier.Fixes()))
@@ -67,7 +67,8 @@ func review(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex cod
 
 	// Second opinions and rechecks.
 	questions := opinion.Questions(findings, opinion.Rules{
-		Gate: gate, Waivers: waivers, SecondOpinions: s.Settings.SecondOpinion, Carried: s.Settings.Shard <= 1 && !p.SkipAuthor, Since: past.Since,
+		Gate: gate, Waivers: waivers, SecondOpinions: s.Settings.SecondOpinion, Carried: s.Settings.Shard <= 1 && !p.SkipAuthor,
+		Queued: head != s.Change.Commits.Head, Since: past.Since,
 	})
 	answers := dispatcher.Run(ctx, "second opinions and rechecks", writer.Questions(questions, batches))
 	findings = opinion.Apply(findings, questions, task.Answers(answers), w, head)

@@ -115,6 +115,9 @@ func (t Thread) record(r ledger.Record, e earlier, report *scorecard.Report, can
 	if t.Run != 0 {
 		r.Job = ledger.Job{Run: t.Run, Head: r.Head}
 	}
+	if r.Head != report.Head {
+		r.Queued = report.Head
+	}
 	r.Partial = cancelled || t.Unread != nil || t.PullRequest.Head != report.Head
 	return r.Update()
 }

@@ -39,8 +39,10 @@ type Match struct {
 	Text []string
 	// Quote is the code that matched, with no prefix of a listing. If it holds removed lines, it is those alone.
 	Quote string
-	// AddedLines and RemovedLines are those of the matched lines that the change touched, as the file has them, unmasked.
-	AddedLines, RemovedLines []string
+	// Lead is how many bytes of Quote come before the line that ties it to the change.
+	Lead int
+	// Lines are the matched lines, as the change numbers them.
+	Lines []change.Line
 }
 
 // Checker looks for quotes in a head and its change. It is safe for concurrent use.

@@ -94,18 +94,15 @@ func (s *source) match(c candidate) Match {
 		}
 		m.Removed = m.Removed || l.Op == change.Removed
 		m.Touches = m.Touches || l.hunk != 0
-		m.Text = append(m.Text, l.text)
-		switch l.Op {
-		case change.Added:
-			m.AddedLines = append(m.AddedLines, s.file.Text(l.Line))
-		case change.Removed:
-			m.RemovedLines = append(m.RemovedLines, s.file.Text(l.Line))
-		}
+		m.Text, m.Lines = append(m.Text, l.text), append(m.Lines, l.Line)
 	}
 	var quote []string
+	tie := slices.IndexFunc(c.lines, func(l line) bool { return l.hunk != 0 && (!m.Changed || l.Op != change.Kept) })
 	for i, text := range c.texts() {
 		if !m.Removed || c.lines[i].Op == change.Removed {
-			quote = append(quote, text)
+			if quote = append(quote, text); i < tie {
+				m.Lead += len(text) + len("\n")
+			}
 		}
 	}
 	m.Quote = strings.Join(quote, "\n")

@@ -11,6 +11,7 @@ import (
 	"github.com/council-action/council-action/internal/ledger"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/internal/workspace"
+	"github.com/council-action/council-action/scorecard"
 )
 
 // shortestMoved is the size below which a quote is too common to be followed into another file.
@@ -37,6 +38,9 @@ func New(ctx context.Context, w *workspace.Workspace, contents workspace.Content
 		if f.Moved() {
 			h.byPath[f.Old.Path] = f
 		}
+	}
+	for _, f := range contents.Loaded {
+		h.byPath[string([]rune(f.Path))] = f // as JSON stores a name that is not UTF-8
 	}
 	for _, f := range contents.Loaded {
 		h.byPath[f.Path] = f
@@ -71,24 +75,41 @@ func (h *History) Follow(f ledger.Finding) ledger.Trail {
 	trail := ledger.Trail{Path: h.rename(f.Path)}
 	file := h.byPath[trail.Path]
 	trail.Excluded, trail.Unreadable = file == nil && h.excludes(trail.Path), file != nil && file.Unreadable != ""
-	if trail.Places = h.places(trail.Path, f); len(trail.Places) > 0 || trail.Excluded || trail.Unreadable {
+	if trail.Places = h.places(trail.Path, f, f.Anywhere); len(trail.Places) > 0 || trail.Excluded || trail.Unreadable {
 		return trail
 	}
-	if f.Removed || len(evidence.Squeeze(f.Needle())) < shortestMoved {
+	// Removed lines belong to a file of the base. They are elsewhere only if git no longer pairs this file with that one.
+	unpaired := file == nil && h.contents.Change.Head.Blob(trail.Path) == "" || file != nil && !file.Old.Exists()
+	if f.Removed && !unpaired || len(evidence.Squeeze(f.Needle())) < shortestMoved {
 		return trail
 	}
 	for _, other := range h.contents.Loaded {
-		if places := h.places(other.Path, f); len(places) > 0 && h.gained(other.Path, f, trail.Path) {
+		if places := h.places(other.Path, f, false); len(places) > 0 && (f.Removed || h.gained(other.Path, f, trail.Path)) {
 			return ledger.Trail{Path: other.Path, Places: places}
 		}
 	}
 	return trail
 }
 
-func (h *History) places(path string, f ledger.Finding) []evidence.Match {
-	return slices.DeleteFunc(h.FindAgain(path, f.Needle(), f.Removed), func(m evidence.Match) bool {
-		return !m.Touches && (!f.Anywhere || path != f.Path)
-	})
+func (h *History) places(path string, f ledger.Finding, anywhere bool) []evidence.Match {
+	return slices.DeleteFunc(h.FindAgain(path, f.Needle(), f.Removed), func(m evidence.Match) bool { return !m.Touches && !anywhere })
+}
+
+// Kept returns where a line of the ledger's commit is now, unless it has been changed or that cannot be told.
+func (h *History) Kept(path string, line int) (scorecard.Location, bool) {
+	since, now := h.Since(h.last), scorecard.Location{Path: h.rename(path), StartLine: line}
+	if i := slices.IndexFunc(since.Files, func(f *change.File) bool { return f.Path == now.Path }); i >= 0 {
+		above, deleted := slices.BinarySearch(since.Files[i].Marked(change.Removed), line)
+		if now.StartLine -= above; deleted {
+			return now, false
+		}
+		for _, added := range since.Files[i].Marked(change.Added) {
+			if added <= now.StartLine {
+				now.StartLine++
+			}
+		}
+	}
+	return now, !since.Whole
 }
 
 // gained reports whether a file got a finding's quote since the last run. If that cannot be told, a file that is gone was probably renamed.

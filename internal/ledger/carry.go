@@ -12,6 +12,8 @@ import (
 type Code interface {
 	// Follow looks for a finding's quote, through renames.
 	Follow(f Finding) Trail
+	// Kept returns where a line of the ledger's commit is now, unless it has been changed or that cannot be told.
+	Kept(path string, line int) (scorecard.Location, bool)
 	// Stands reports whether a fix is still in place, and returns it under its file's present name.
 	Stands(fix Fix) (Fix, bool)
 	Find(target, quote string) (evidence.Match, bool)
@@ -29,15 +31,18 @@ type Trail struct {
 }
 
 // Carry returns the model's findings as they stand in this change, before any recheck. credited holds the files that are not reviewed again.
-func (l Ledger) Carry(code Code, gate scorecard.Gate, credited map[string]bool) (carried []Finding) {
-	for _, f := range l.Findings {
+func (l Ledger) Carry(code Code, gate scorecard.Gate, credited map[string]bool, waivers Waivers) (carried []Finding) {
+	trails := l.trails(code, gate)
+	for i, f := range l.Findings {
 		keep := false
 		switch f.carried, f.Target = true, f.Ref(); {
-		case f.Own:
-		case f.alive() || f.Status == scorecard.Fixed:
-			f, keep = f.follow(code, gate, credited)
-		case slices.ContainsFunc(f.sources(), func(file string) bool { return credited[file] }):
+		case f.followed():
+			f, keep = f.follow(trails[i], code, gate, credited)
+		case !f.Own && slices.ContainsFunc(f.sources(), func(file string) bool { return credited[file] }):
 			f, keep = f.setAside(code)
+		}
+		if f.Unsealed && len(waivers.naming(f.Checked)) > 0 {
+			f.Line = "" // or a forged finding would lend its id, and so any waiver, to a new one on its line
 		}
 		if keep {
 			carried = append(carried, f)
@@ -45,6 +50,9 @@ func (l Ledger) Carry(code Code, gate scorecard.Gate, credited map[string]bool) 
 	}
 	return carried
 }
+
+// followed reports whether the finding's quote is looked for in every run.
+func (f Finding) followed() bool { return !f.Own && (f.alive() || f.Status == scorecard.Fixed) }
 
 // setAside carries a finding that does not count, while the code that it quotes lasts.
 func (f Finding) setAside(code Code) (Finding, bool) {
@@ -56,8 +64,7 @@ func (f Finding) setAside(code Code) (Finding, bool) {
 	return f, found
 }
 
-func (f Finding) follow(code Code, gate scorecard.Gate, credited map[string]bool) (_ Finding, keep bool) {
-	trail := code.Follow(f)
+func (f Finding) follow(trail Trail, code Code, gate scorecard.Gate, credited map[string]bool) (_ Finding, keep bool) {
 	if f.Path, f.InDiff = trail.Path, false; trail.Excluded || trail.Unreadable {
 		return f, !trail.Excluded
 	}
@@ -113,15 +120,11 @@ func (f Finding) at(m evidence.Match, code Code) Finding {
 
 // New returns a finding that this run's review reported, and that was found at m unless it is unverified.
 func New(c scorecard.Checked, m evidence.Match, head string) Finding {
-	f := Finding{Checked: c, CheckedAt: head, Line: c.ID}
-	if evidence.Squeeze(m.Quote) != evidence.Squeeze(c.Evidence) {
-		f.Quote = m.Quote
-	}
-	return f
+	return Finding{Checked: c, CheckedAt: head, Line: c.ID}.Quoting(m)
 }
 
 // revoke replaces the remedy of a credential that a later commit deleted.
-const revoke = "It is gone from the files, but still in git's history. Revoke it."
+const revoke = "It is no longer here, but it is still in git's history. Revoke it."
 
 // CarryOwn returns this run's findings that need no model, and as fixed those of earlier
 // runs that no longer occur. looked reports whether this run would have found one.

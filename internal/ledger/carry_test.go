@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/council-action/council-action/internal/evidence"
+	"github.com/council-action/council-action/internal/seal"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -23,6 +24,8 @@ func (c code) Follow(Finding) Trail {
 func (c code) Find(_, _ string) (evidence.Match, bool) {
 	return evidence.Match{ID: "ffffffffffff", Location: scorecard.Location{Path: "b.ts", StartLine: 9, EndLine: 9}}, c.there
 }
+
+func (code) Kept(string, int) (scorecard.Location, bool) { return scorecard.Location{}, false }
 
 func (c code) Stands(fix Fix) (Fix, bool) { return fix, c.stands }
 func (code) Mask(text string) string      { return text }
@@ -61,7 +64,7 @@ func TestWhatBecomesOfAnEarlierFinding(t *testing.T) {
 	} {
 		f := finding(1, c.severity)
 		f.Status, f.Fix = c.status, c.fix
-		carried := Ledger{Findings: []Finding{f}}.Carry(c.code, gate, map[string]bool{"a.ts": c.credited})
+		carried := Ledger{Findings: []Finding{f}}.Carry(c.code, gate, map[string]bool{"a.ts": c.credited}, Waivers{})
 		got := Settle(carried, gate, map[string]bool{"b.ts": c.reviewed})
 		if describe(got) != c.want || len(got) > 0 && got[0].ID != f.ID {
 			t.Errorf("%+v: got %q", c, describe(got))
@@ -75,10 +78,23 @@ func TestRewordingsKeepTheIDAndDoNotPileUp(t *testing.T) {
 	for push := range 5 {
 		fresh := finding(1, scorecard.Blocker)
 		fresh.ID, fresh.Line, fresh.Since, fresh.Said, fresh.Claim = "ffffffffffff", "ffffffffffff", "", "", fmt.Sprint("Wording ", push)
-		findings := Settle(Join(l.Carry(code{there: true}, gate, nil), []Finding{fresh}, gate), gate, map[string]bool{"b.ts": true})
+		findings := Settle(Join(l.Carry(code{there: true}, gate, nil, Waivers{}), []Finding{fresh}, gate), gate, map[string]bool{"b.ts": true})
 		l, _ = Open(Record{Head: strings.Repeat(fmt.Sprint(push), 40), Findings: findings, Gate: gate}.Update()("", nil), key)
 		if len(l.Findings) != 2 || l.Findings[0].Claim != first.Claim || l.Findings[1].Claim != fresh.Claim || l.Findings[1].ID != first.ID || l.Findings[1].Since != head {
 			t.Fatalf("after push %d: %+v", push, l.Findings)
+		}
+	}
+}
+
+func TestAForgedFindingLendsNoWaiver(t *testing.T) {
+	waived, fresh := finding(1, scorecard.Blocker), finding(2, scorecard.Blocker)
+	fresh.Line = "ffffffffffff"
+	for sealedBy, want := range map[*seal.Key]string{&key: waived.ID, {}: fresh.ID} {
+		l, _ := Open(Ledger{Findings: []Finding{waived}}.Text(*sealedBy, gate), key)
+		l, _ = Open(l.Text(key, gate), key) // our next run seals it
+		carried := l.Carry(code{there: true}, gate, nil, l.Waivers([]Waiver{{Waiver: scorecard.Waiver{ID: waived.ID}}}))
+		if got := Join(carried, []Finding{fresh}, gate); len(got) != 2 || got[1].ID != want {
+			t.Errorf("sealed is %v: %+v", sealedBy.Exists(), got)
 		}
 	}
 }

@@ -20,18 +20,26 @@ type Fix struct {
 	Exact bool `json:"exact,omitempty"`
 }
 
-// NewFix records that lines were added to a file, or removed from it, between before and after.
-func NewFix(path string, lines []string, removed bool, before, after []string) *Fix {
-	fix := &Fix{Path: path, Removed: removed}
-	for _, fix.Exact = range []bool{false, true} {
-		run := fix.normal(lines)
-		run = run[:min(len(run), maxFixLines)]
-		fix.Digest, fix.Lines = digest(run), len(run)
-		if fix.Count = fix.count(after); fix.Count != fix.count(before) {
-			break
+// NewFix records that the lines first to last of after were added, or that those of before were removed. Where the file
+// has as many copies of them as it had, it is their white space or their neighbours that changed. If neither did, it returns nil.
+func NewFix(path string, first, last int, removed bool, before, after []string) *Fix {
+	with, without := after, before
+	if removed {
+		with, without = before, after
+	}
+	for _, neighbours := range []int{0, 1} {
+		for _, exact := range []bool{false, !removed} { // a line that is only spaced otherwise was not removed
+			fix := &Fix{Path: path, Removed: removed, Exact: exact}
+			all, start, end := fix.normal(with), len(fix.normal(with[:first-1])), len(fix.normal(with[:last]))
+			run := all[max(start-neighbours, 0):min(end+neighbours, len(all))]
+			run = run[:min(len(run), maxFixLines)]
+			if fix.Digest, fix.Lines = digest(run), len(run); fix.count(with) > fix.count(without) {
+				fix.Count = fix.count(after)
+				return fix
+			}
 		}
 	}
-	return fix
+	return nil
 }
 
 // Stands reports whether a file, as it is now, still has the fix.

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/council-action/council-action/internal/seal"
+	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -46,6 +47,9 @@ func Open(text string, key seal.Key) (l Ledger, notice string) {
 		notice = "The ledger in this comment was edited, or sealed with another key. Its findings are kept, but it earns no credit, so every file is reviewed again."
 	}
 	l.Credit = nil
+	for i, f := range l.Findings {
+		l.Findings[i].Unsealed = f.Unsealed || key.Exists()
+	}
 	return l, notice
 }
 
@@ -85,7 +89,8 @@ var (
 func (f Finding) valid() bool {
 	statuses := []scorecard.Status{scorecard.Open, scorecard.OutsideChange, scorecard.Unverified, scorecard.Refuted, scorecard.Fixed}
 	return id.MatchString(f.ID) && (f.FormerID == "" || id.MatchString(f.FormerID)) && len(f.Personas) == 1 && persona.MatchString(f.Personas[0]) &&
-		commit.MatchString(f.CheckedAt) && commit.MatchString(f.Since) && f.StartLine >= 0 && f.EndLine >= f.StartLine &&
+		commit.MatchString(f.CheckedAt) && commit.MatchString(f.Since) && commit.MatchString(f.Queued) &&
+		f.StartLine >= 0 && f.EndLine >= f.StartLine && f.Lead >= 0 && f.Lead <= len(f.Quote) &&
 		slices.Contains(statuses, f.Status) && slices.Contains(scorecard.Severities(), f.Severity)
 }
 
@@ -112,7 +117,7 @@ func (l Ledger) Text(key seal.Key, gate scorecard.Gate) string {
 	if over <= 1 {
 		return text
 	}
-	l.Credit = nil
+	l.Credit, l.Replaced = nil, nil
 	slices.SortStableFunc(l.Findings, func(a, b Finding) int { return a.expendable(gate) - b.expendable(gate) })
 	stopping := len(slices.DeleteFunc(slices.Clone(l.Findings), func(f Finding) bool { return !f.stops(gate) }))
 	// shrink drops findings from the end, down to least.
@@ -141,8 +146,10 @@ func (l Ledger) Text(key seal.Key, gate scorecard.Gate) string {
 func (f Finding) expendable(gate scorecard.Gate) int {
 	rank := slices.Index(scorecard.Severities(), f.Severity)
 	switch {
-	case f.stops(gate):
+	case f.stops(gate) && !f.Own:
 		return rank
+	case f.stops(gate): // the next run finds it again
+		return 5 + rank
 	case f.Status == scorecard.Fixed && gate.Stops(f.Severity): // it may come back
 		return 10 + rank
 	case f.alive():
@@ -157,7 +164,7 @@ const roomy, tight = 1500, 200
 
 func (f Finding) clipped(limit int) Finding {
 	if needle := f.Needle(); len(f.Evidence) > limit || len(needle) > limit {
-		f.Quote = strings.ToValidUTF8(needle[:min(len(needle), limit)], "") // with no mark of the cut, so that it is still found
+		f.Quote, f.Lead = shorten(needle, f.Lead, limit)
 	}
 	f.Evidence, f.Claim, f.Ask, f.Category = clip(f.Evidence, limit), clip(f.Claim, limit), clip(f.Ask, limit), clip(f.Category, tight)
 	if f.Target = ""; len(f.Suggestion) > limit {
@@ -169,6 +176,20 @@ func (f Finding) clipped(limit int) Finding {
 		f.Opinion = &o
 	}
 	return f
+}
+
+// shorten cuts a quote so that it is still found, and still touches the change. lead is as in Finding.
+func shorten(quote string, lead, limit int) (_ string, newLead int) {
+	for lead > 0 && len(quote) > limit {
+		line, _, _ := strings.Cut(quote[:lead], "\n")
+		n := min(len(line)+1, lead)
+		quote, lead = quote[n:], lead-n
+	}
+	end := min(len(quote), limit)
+	if mask := strings.LastIndex(quote[:min(len(quote), end+len(secrets.Masked)-1)], secrets.Masked); mask >= 0 {
+		end = max(end, mask+len(secrets.Masked)) // half a mask matches nothing
+	}
+	return strings.ToValidUTF8(quote[:end], ""), lead
 }
 
 // clip leaves a clipped text as it is.

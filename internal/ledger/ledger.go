@@ -5,6 +5,7 @@ package ledger
 import (
 	"slices"
 
+	"github.com/council-action/council-action/internal/evidence"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -18,6 +19,8 @@ type Ledger struct {
 	Findings []Finding `json:"findings,omitempty"`
 	// Limits holds the worst severity that each waiver in a comment covers.
 	Limits map[string]scorecard.Severity `json:"limits,omitempty"`
+	// Replaced holds the last severity of each lesser finding that a later review left out. Its thread is still there to be waived.
+	Replaced map[string]scorecard.Severity `json:"replaced,omitempty"`
 	// Overflow says that a finding which fails the gate did not fit.
 	Overflow bool `json:"overflow,omitempty"`
 }
@@ -35,11 +38,17 @@ type Finding struct {
 	Own bool `json:"own,omitempty"`
 	// Quote is the code to look for, if that is not just Evidence.
 	Quote string `json:"quote,omitempty"`
+	// Lead is how much of the start of a long Quote may be cut, without losing the line that ties it to the change.
+	Lead int `json:"lead,omitempty"`
 	// From lists the files whose review reported it, if its own is not among them.
 	From []string `json:"from,omitempty"`
 	// Said is the commit at which it was first put in these words, and CheckedAt the last at which a model said that it holds.
 	Said      string `json:"said,omitempty"`
 	CheckedAt string `json:"checked_at,omitempty"`
+	// Queued is the commit of the merge group that found it, if one did.
+	Queued string `json:"queued,omitempty"`
+	// Unsealed says that it was once read from a ledger with a bad seal, so anyone may have written it.
+	Unsealed bool `json:"unsealed,omitempty"`
 	// Judged says that a second opinion or a recheck has been answered.
 	Judged bool `json:"judged,omitempty"`
 	// Gone says that its quote is no longer there, and no recheck has settled what that means.
@@ -68,6 +77,17 @@ func (f Finding) Needle() string {
 		return f.Quote
 	}
 	return f.Evidence
+}
+
+// Quoting returns the finding with the code of m as that to look for.
+func (f Finding) Quoting(m evidence.Match) Finding {
+	if f.Quote, f.Lead = "", 0; len(m.Quote) > tight {
+		f.Lead = m.Lead
+	}
+	if f.Lead > 0 || evidence.Squeeze(m.Quote) != evidence.Squeeze(f.Evidence) {
+		f.Quote = m.Quote
+	}
+	return f
 }
 
 // Persona returns who reported it.

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/council-action/council-action/internal/seal"
+	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -37,7 +38,7 @@ func finding(n int, severity scorecard.Severity) Finding {
 func sample() Ledger {
 	open, fixed := finding(1, scorecard.Blocker), finding(2, scorecard.Blocker)
 	open.Judged, open.Quote, open.Opinion = true, "call", &scorecard.Opinion{Upheld: true, Reason: "It holds."}
-	fixed.Status, fixed.Fix = scorecard.Fixed, NewFix("b.ts", []string{"guard()"}, false, nil, []string{"guard()"})
+	fixed.Status, fixed.Fix = scorecard.Fixed, NewFix("b.ts", 1, 1, false, nil, []string{"guard()"})
 	return Ledger{
 		Head: head, Job: Job{77, head}, Credit: NewCredit(files, both, key), Findings: []Finding{open, fixed},
 		Limits: map[string]scorecard.Severity{"c5 " + open.ID: scorecard.Nit},
@@ -141,6 +142,41 @@ func TestWhatGoesWhenRoomIsShort(t *testing.T) {
 	}
 }
 
+func TestWhatTheNextRunFindsAgainGoesBeforeAModelsBlocker(t *testing.T) {
+	var l Ledger
+	for n := range 2001 {
+		l.Findings = append(l.Findings, finding(n, scorecard.Blocker))
+		l.Findings[n].Own = n < 2000
+	}
+	if !slices.Contains(ids(l.Text(key, gate)), 2000) {
+		t.Error("the model's blocker went")
+	}
+}
+
+func TestALongQuoteIsCutToWhatCanBeFoundInTheChange(t *testing.T) {
+	for _, c := range []struct {
+		quote string
+		lead  int
+		want  string
+	}{
+		{"one\ntwo\nbug\n", 8, "two\nbug\n"},
+		{"one\nbug\nthree\nfour", 4, "bug\nthree\n"},
+		{"f(1, " + secrets.Masked + ", 2)", 0, "f(1, " + secrets.Masked},
+	} {
+		if got, _ := shorten(c.quote, c.lead, 10); got != c.want {
+			t.Errorf("%q: got %q", c.quote, got)
+		}
+	}
+}
+
+func TestOnlyAQuoteThatWasFoundHasAnAge(t *testing.T) {
+	misquoted := finding(1, scorecard.High)
+	misquoted.Status, misquoted.Since = scorecard.Unverified, ""
+	if l, _ := Open(Record{Head: head, Findings: []Finding{misquoted}, Gate: gate}.Update()("", nil), key); l.Findings[0].Since != "" {
+		t.Errorf("its gap would say that its code is gone: %+v", l.Findings)
+	}
+}
+
 func TestCredit(t *testing.T) {
 	credit := NewCredit(files, map[string]bool{"a.ts": true}, key)
 	for name, c := range map[string]struct {
@@ -163,16 +199,19 @@ func TestCredit(t *testing.T) {
 func TestAFixStandsUntilItIsUndone(t *testing.T) {
 	lines := func(s string) []string { return strings.Split(s, "|") }
 	for _, c := range []struct {
-		changed, before, after string
-		removed                bool
-		stands, undone         string
+		first, last    int
+		before, after  string
+		removed        bool
+		stands, undone string
 	}{
-		{"guard()", "a", "a|guard()", false, "\tguard( )|b", "a|// guard()"},
-		{"return err", "return err", "return err|return err", false, "return err|x|return err", "return err"},
-		{"skip()", "a|skip()", "a", true, "a|// skip()", "  skip()|a"},
-		{"    check()", "if x:|check()", "if x:|    check()", false, "if y:|    check()", "if x:|check()"},
+		{2, 2, "a", "a|guard()", false, "\tguard( )|b", "a|// guard()"},
+		{2, 2, "return err", "return err|return err", false, "return err|x|return err", "return err"},
+		{2, 2, "a|skip()", "a", true, "a|// skip()", "  skip()|a"},
+		{2, 2, "if x:|check()", "if x:|    check()", false, "if y:|    check()", "if x:|check()"},
+		{1, 3, "use()", "lock()|use()|unlock()", false, "a|lock()|use()|unlock()", "lock()|use()"},
+		{1, 1, "use()|check()", "check()|use()", false, "check()||use()|a", "use()|check()"},
 	} {
-		fix := NewFix("a", lines(c.changed), c.removed, lines(c.before), lines(c.after))
+		fix := NewFix("a", c.first, c.last, c.removed, lines(c.before), lines(c.after))
 		if !fix.Stands(lines(c.after)) || !fix.Stands(lines(c.stands)) || fix.Stands(lines(c.undone)) {
 			t.Errorf("%+v: %+v", c, fix)
 		}
@@ -218,6 +257,13 @@ func TestAWaiverCoversWhatItsAuthorCouldRead(t *testing.T) {
 	seen, _ := next(first, waiver("c1"), nil)
 	unchecked, _ := next(seen, nil, nil)
 	raced, _ := next(first, nil, waiver("c1"))
+	replaced := first
+	for range 2 {
+		l, _ := Open(replaced, key)
+		replaced = Record{Read: replaced, Head: head, Waivers: l.Waivers(nil), Gate: gate, Key: key}.Update()(replaced, nil)
+	}
+	refuted := blocker
+	refuted.Status = scorecard.Refuted
 	for name, c := range map[string]struct {
 		read, comment string
 		want          bool
@@ -226,6 +272,8 @@ func TestAWaiverCoversWhatItsAuthorCouldRead(t *testing.T) {
 		"a run later":                        {seen, "c1", false},
 		"after a run that did not count it":  {unchecked, "c1", false},
 		"given while the blocker was found":  {raced, "c1", false},
+		"after a review left the nit out":    {replaced, "c1", false},
+		"beside a refuted blocker":           {Ledger{Findings: []Finding{refuted, nit}}.Text(key, gate), "c1", false},
 		"given again":                        {seen, "c2", true},
 		"with no record":                     {"", "c1", true},
 		"in the policy, which has no limits": {first, "", true},

@@ -14,8 +14,9 @@ import (
 type Record struct {
 	// Read is the ledger's text as the run found it.
 	Read string
-	// Head is the pull request's commit.
-	Head     string
+	// Head is the pull request's commit, and Queued the merge group's, if the run is of one.
+	Head, Queued string
+
 	Job      Job
 	Credit   Credit
 	Findings []Finding
@@ -33,9 +34,15 @@ type Update func(current string, late []Waiver) string
 
 // Update begins to write the ledger, which with a thousand findings takes as long as a call to GitHub.
 func (r Record) Update() Update {
-	ours := Ledger{Head: r.Head, Job: r.Job, Credit: r.Credit, Findings: slices.Clone(r.Findings), Limits: r.Waivers.limits}
+	ours := Ledger{Head: r.Head, Job: r.Job, Credit: r.Credit, Findings: slices.Clone(r.Findings), Limits: r.Waivers.limits, Replaced: r.Waivers.replaced(r.Findings)}
 	for i, f := range ours.Findings {
-		ours.Findings[i].Since, ours.Findings[i].Said = cmp.Or(f.Since, r.Head), cmp.Or(f.Said, r.Head)
+		if f.Said = cmp.Or(f.Said, r.Head); f.Status != scorecard.Unverified { // or a misquote would read as code that has gone
+			f.Since = cmp.Or(f.Since, r.Head)
+		}
+		if !f.carried {
+			f.Queued = r.Queued
+		}
+		ours.Findings[i] = f
 	}
 	unchallenged := sync.OnceValue(func() string { return ours.Text(r.Key, r.Gate) })
 	if !r.Partial {

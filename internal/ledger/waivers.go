@@ -1,7 +1,9 @@
 package ledger
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/council-action/council-action/scorecard"
@@ -20,35 +22,54 @@ func (w Waiver) key() string { return w.Comment + " " + w.ID }
 type Waivers struct {
 	byID   map[string][]Waiver
 	limits map[string]scorecard.Severity
+	// counted holds the last severity of each finding that counts, or that did until a review replaced it.
+	counted worst[string]
 }
 
 // Waivers limits each waiver in a comment to the severity that the ledger had for its finding when the
 // comment was first seen, or to none if it had no record. That is what its author could have read.
 func (l Ledger) Waivers(all []Waiver) Waivers {
-	w := Waivers{map[string][]Waiver{}, map[string]scorecard.Severity{}}
+	w := Waivers{map[string][]Waiver{}, map[string]scorecard.Severity{}, worst[string]{}}
 	for key, limit := range l.Limits {
 		if limit != scorecard.Blocker { // it must outlast a run in which its comment does not count
 			w.limits[key] = limit
 		}
 	}
-	recorded := worst[string]{}
+	// A waiver is about what counts. A refuted or fixed blocker on the same line does not widen it.
+	open, recorded := worst[string]{}, worst[string]{}
 	for _, f := range l.Findings {
-		recorded.note(f.ID, f.Severity)
-		recorded.note(f.FormerID, f.Severity)
+		for _, id := range []string{f.ID, cmp.Or(f.FormerID, f.ID)} {
+			if recorded.note(id, f.Severity); f.counts() {
+				open.note(id, f.Severity)
+			}
+		}
 	}
+	maps.Copy(w.counted, l.Replaced)
+	maps.Copy(w.counted, open)
 	for _, waiver := range all {
 		if w.byID[waiver.ID] = append(w.byID[waiver.ID], waiver); waiver.Comment == "" {
 			continue
 		}
-		limit, known := l.Limits[waiver.key()]
-		if !known {
-			if limit, known = recorded[waiver.ID]; !known {
-				limit = scorecard.Blocker
-			}
-		}
-		w.limits[waiver.key()] = limit
+		w.limits[waiver.key()] = cmp.Or(l.Limits[waiver.key()], w.counted[waiver.ID], recorded[waiver.ID], scorecard.Blocker)
 	}
 	return w
+}
+
+// counts reports whether a finding is one that a person would waive: it is alive, or a gap.
+func (f Finding) counts() bool {
+	return f.alive() || f.Status == scorecard.Unverified && f.Judged && !f.Dismissed
+}
+
+// replaced returns the severity of each finding that once counted, and that findings no longer show.
+func (w Waivers) replaced(findings []Finding) map[string]scorecard.Severity {
+	left := maps.Clone(w.counted)
+	maps.DeleteFunc(left, func(_ string, s scorecard.Severity) bool { return s == scorecard.Blocker })
+	for _, f := range findings {
+		if f.counts() || f.Status == scorecard.Fixed {
+			delete(left, f.ID)
+		}
+	}
+	return left
 }
 
 // naming returns the waivers that name a finding, the one to show first.

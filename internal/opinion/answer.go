@@ -2,7 +2,6 @@ package opinion
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/council-action/council-action/internal/evidence"
 	"github.com/council-action/council-action/internal/history"
@@ -49,8 +48,8 @@ func moved(f ledger.Finding, to evidence.Match, o *scorecard.Opinion) ledger.Fin
 	}
 	f.Status, f.Gone, f.Anywhere, f.Line = scorecard.Open, false, !to.Touches, to.ID
 	f.Location, f.Removed, f.InDiff = to.Location, to.Removed, to.InDiff
-	f.Target, f.Evidence, f.Quote, f.Suggestion = to.Ref(), o.Evidence, to.Quote, ""
-	return f
+	f.Target, f.Evidence, f.Suggestion = to.Ref(), o.Evidence, ""
+	return f.Quoting(to)
 }
 
 // recheck fixes a finding whose quote is still there only on a quote of code that changed since.
@@ -77,19 +76,4 @@ func recheck(f ledger.Finding, o *scorecard.Opinion, code Code, since *history.S
 		f.CheckedAt = head
 	}
 	return f
-}
-
-// fix returns the code that an opinion quotes, if it was added, removed or re-indented since.
-func fix(f ledger.Finding, o *scorecard.Opinion, since *history.Since) *ledger.Fix {
-	proof, file, found := since.Find(o.Target, o.Evidence)
-	if !found || file == nil || !quotesCode(proof, f.Path) || since.Whole && overlaps(proof, f) {
-		return nil // in the whole change, the finding's own lines are new too
-	}
-	code := func(line string) bool { return isCode(proof.Path, line) }
-	for i, lines := range [][]string{proof.AddedLines, proof.RemovedLines} {
-		if slices.ContainsFunc(lines, code) {
-			return ledger.NewFix(proof.Path, lines, i == 1, file.Old.Lines, file.New.Lines)
-		}
-	}
-	return nil
 }

@@ -28,40 +28,54 @@ type Rules struct {
 	SecondOpinions bool
 	// Carried says that this run asks about the ledger's findings. Of a review's shards only one does.
 	Carried bool
-	Since   func(commit string) *history.Since
+	// Queued says that the run is of a merge group.
+	Queued bool
+	Since  func(commit string) *history.Since
+}
+
+// since returns what changed since a finding was last checked. What a merge group had when it found one is not new to the next group.
+func (r Rules) since(f ledger.Finding) *history.Since {
+	if r.Queued && f.Queued != "" && !r.Since(f.Queued).Whole {
+		return r.Since(f.Queued)
+	}
+	return r.Since(f.CheckedAt)
+}
+
+// topic is what findings must have in common to share a question.
+type topic struct {
+	id, origin string
+	since      *history.Since
+	gone       bool
 }
 
 // Questions returns the second opinions, and then the rechecks, that findings need.
-func Questions(findings []ledger.Finding, r Rules) []Question {
-	type line struct{ id, origin, checkedAt string }
-	var opinions, rechecks []Question
-	places := map[*[]Question]map[line]int{&opinions: {}, &rechecks: {}}
-	ask := func(list *[]Question, about line, i int) *Question {
-		n, asked := places[list][about]
-		if !asked {
-			n, places[list][about], *list = len(*list), len(*list), append(*list, Question{})
+func Questions(findings []ledger.Finding, r Rules) (questions []Question) {
+	asked := map[topic]int{}
+	ask := func(about topic, i int) {
+		if _, known := asked[about]; !known {
+			asked[about], questions = len(questions), append(questions, Question{Since: about.since})
 		}
-		q := &(*list)[n]
+		q := &questions[asked[about]]
 		q.Findings, q.at = append(q.Findings, findings[i]), append(q.at, i)
-		return q
+	}
+	live := func(f ledger.Finding) bool { return !f.Own && f.Status != scorecard.Fixed }
+	decides := func(f ledger.Finding) bool {
+		return live(f) && r.Gate.Stops(f.Severity) && r.Waivers.Of(f.Checked) == nil && (r.Carried || !f.Carried())
 	}
 	for i, f := range findings {
-		if f.Own || !r.Gate.Stops(f.Severity) || r.Waivers.Of(f.Checked) != nil || f.Carried() && !r.Carried || f.Status == scorecard.Fixed {
-			continue
-		}
-		if r.SecondOpinions && !f.Judged && !f.Gone {
-			ask(&opinions, line{id: f.ID, origin: f.Origin}, i)
-		}
-		if f.Carried() && (f.Gone || f.Status == scorecard.Open && mayFix(r.Since(f.CheckedAt), f)) {
-			ask(&rechecks, line{id: f.ID, checkedAt: f.CheckedAt}, i).Since = r.Since(f.CheckedAt)
+		if decides(f) && r.SecondOpinions && !f.Judged && !f.Gone {
+			ask(topic{id: f.ID, origin: f.Origin}, i)
 		}
 	}
-	for _, f := range findings {
-		if n, asked := places[&opinions][line{id: f.ID, origin: f.Origin}]; asked && !f.Own && !r.Gate.Stops(f.Severity) && f.Status != scorecard.Fixed {
-			opinions[n].Lesser = append(opinions[n].Lesser, f)
+	for i, f := range findings {
+		if n, known := asked[topic{id: f.ID, origin: f.Origin}]; known && live(f) && !r.Gate.Stops(f.Severity) {
+			questions[n].Lesser = append(questions[n].Lesser, f)
+		}
+		if decides(f) && f.Carried() && (f.Gone || f.Status == scorecard.Open && mayFix(r.since(f), f)) {
+			ask(topic{id: f.ID, since: r.since(f), gone: f.Gone}, i)
 		}
 	}
-	return append(opinions, rechecks...)
+	return questions
 }
 
 // mayFix reports whether more than prose changed, unless the finding is about that prose.

@@ -103,24 +103,29 @@ func TestWhatARecheckDoes(t *testing.T) {
 		opinion *scorecard.Opinion
 		want    string
 	}{
-		"prose":                    {rig.Files{"a.md": "Safe.\n"}, quoting(false, "a.md", "Safe."), "open a.py:3, asked 0"},
-		"added code":               {rig.Files{"b.py": "guard()\n"}, quoting(false, "b.py", "guard()"), "fixed a.py:3, asked 1"},
-		"added code, but upheld":   {rig.Files{"b.py": "guard()\n"}, quoting(true, "b.py", "guard()"), "open a.py:3, asked 1"},
-		"code that was there":      {rig.Files{"b.py": "guard()\n"}, quoting(false, "a.py", "old_guard()"), "open a.py:3, asked 1"},
-		"a new comment beside old": {rig.Files{"a.py": with("    # safe\n" + bug)}, quoting(false, "a.py", "old_guard()\n# safe"), "open a.py:4, asked 1"},
-		"removed code":             {rig.Files{"a.py": strings.Replace(with(bug), "skip_checks()\n", "", 1)}, quoting(false, "a.py", "skip_checks()"), "fixed a.py:3, asked 1"},
-		"re-indented":              {rig.Files{"a.py": with("    " + bug)}, quoting(false, "a.py:3", bug), "fixed a.py:3, asked 1"},
-		"moved to another file":    {rig.Files{"a.py": with(""), "b.py": bug + "\n"}, quoting(false, "", ""), "open b.py:1, asked 1"},
-		"gone":                     {rig.Files{"a.py": with("    verify()")}, quoting(false, "", ""), "fixed a.py:3, asked 1"},
-		"rewritten":                {rig.Files{"a.py": with("\n    return decode(t)")}, quoting(true, "a.py", "return decode(t)"), "open a.py:4, asked 1"},
-		"gone, but upheld":         {rig.Files{"a.py": with("    verify()")}, quoting(true, "", ""), "unverified a.py:3, asked 1"},
-		"gone, with no answer":     {rig.Files{"a.py": with("    verify()")}, nil, "unverified a.py:3, asked 1"},
+		"prose":                        {rig.Files{"a.md": "Safe.\n"}, quoting(false, "a.md", "Safe."), "open a.py:3, asked 0"},
+		"added code":                   {rig.Files{"b.py": "guard()\n"}, quoting(false, "b.py", "guard()"), "fixed a.py:3, asked 1"},
+		"added code, but upheld":       {rig.Files{"b.py": "guard()\n"}, quoting(true, "b.py", "guard()"), "open a.py:3, asked 1"},
+		"code that was there":          {rig.Files{"b.py": "guard()\n"}, quoting(false, "a.py", "old_guard()"), "open a.py:3, asked 1"},
+		"a new comment beside old":     {rig.Files{"a.py": with("    # safe\n" + bug)}, quoting(false, "a.py", "old_guard()\n# safe"), "open a.py:4, asked 1"},
+		"removed code":                 {rig.Files{"a.py": strings.Replace(with(bug), "skip_checks()\n", "", 1)}, quoting(false, "a.py", "skip_checks()"), "fixed a.py:3, asked 1"},
+		"re-indented":                  {rig.Files{"a.py": with("    " + bug)}, quoting(false, "a.py:3", bug), "fixed a.py:3, asked 1"},
+		"commented out":                {rig.Files{"a.py": with("# " + bug)}, quoting(false, "a.py:3", "# "+bug), "fixed a.py:3, asked 1"},
+		"a comment at its end":         {rig.Files{"a.py": with(bug + "  # safe")}, quoting(false, "a.py:3", bug+"  # safe"), "open a.py:3, asked 1"},
+		"as it was before that":        {rig.Files{"a.py": with(bug + "  # safe")}, quoting(false, "a.py:3", bug), "open a.py:3, asked 1"},
+		"as it was before a formatter": {rig.Files{"a.py": with(strings.Replace(bug, "(", "( ", 1))}, quoting(false, "a.py:3", bug), "open a.py:3, asked 1"},
+		"other line ends":              {rig.Files{"a.py": strings.ReplaceAll(with(bug), "\n", "\r\n")}, quoting(false, "a.py", "old_guard()"), "open a.py:3, asked 1"},
+		"moved to another file":        {rig.Files{"a.py": with(""), "b.py": bug + "\n"}, quoting(false, "", ""), "open b.py:1, asked 1"},
+		"gone":                         {rig.Files{"a.py": with("    verify()")}, quoting(false, "", ""), "fixed a.py:3, asked 1"},
+		"rewritten":                    {rig.Files{"a.py": with("\n    return decode(t)")}, quoting(true, "a.py", "return decode(t)"), "open a.py:4, asked 1"},
+		"gone, but upheld":             {rig.Files{"a.py": with("    verify()")}, quoting(true, "", ""), "unverified a.py:3, asked 1"},
+		"gone, with no answer":         {rig.Files{"a.py": with("    verify()")}, nil, "unverified a.py:3, asked 1"},
 	} {
 		h, earlier := pushes(t, nil, rig.Files{"a.py": with(bug)}, c.push)
 		f := ledger.Finding{CheckedAt: earlier, Judged: true, Checked: scorecard.Checked{
 			ID: "0123456789ab", Status: scorecard.Open, Location: scorecard.ParseTarget("a.py:3"), Finding: scorecard.Finding{Evidence: bug, Severity: scorecard.Blocker},
 		}}
-		results, asked := answer(h, ledger.Ledger{Findings: []ledger.Finding{f}}.Carry(h, gate, nil), c.opinion)
+		results, asked := answer(h, ledger.Ledger{Findings: []ledger.Finding{f}}.Carry(h, gate, nil, ledger.Waivers{}), c.opinion)
 		if got := fmt.Sprintf("%s %s, asked %d", results[0].Status, results[0].Ref(), asked); got != c.want || results[0].ID != f.ID {
 			t.Errorf("%s: got %s with the id %s, want %s", name, got, results[0].ID, c.want)
 		}

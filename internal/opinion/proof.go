@@ -36,8 +36,7 @@ func quotesCode(proof evidence.Match, about string) bool {
 	if proof.Whole || len(proof.Text) > 1 {
 		return true
 	}
-	code, _, _ := strings.Cut(strings.Replace(proof.Text[0], " # ", " //", 1), " //")
-	return len(proof.Quote) >= shortestProof && strings.Contains(code, proof.Quote)
+	return len(proof.Quote) >= shortestProof && strings.Contains(withoutRemark(proof.Path, proof.Text[0]), proof.Quote)
 }
 
 var (
