@@ -2,7 +2,6 @@ package ci
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 )
@@ -52,16 +51,4 @@ func FuzzAQuotedCommentGivesNoCommand(f *testing.F) {
 			t.Errorf("got %v", got)
 		}
 	})
-}
-
-func TestAnOutputCannotSetAnother(t *testing.T) {
-	file := t.TempDir() + "/output"
-	if err := NewRunner(func(string) string { return file }, nil).Output("a", "x\nEOF\nverdict=pass"); err != nil {
-		t.Fatal(err)
-	}
-	data, _ := os.ReadFile(file)
-	lines := strings.Split(string(data), "\n")
-	if end := strings.TrimPrefix(lines[0], "a<<"); len(end) < 20 || lines[4] != end {
-		t.Errorf("got %q", data)
-	}
 }

@@ -101,7 +101,7 @@ func (j *reviewJob) review(ctx context.Context) (none conductor.Result, _ error)
 		return none, err
 	}
 	opt := res.Options
-	opt.Thread, opt.Notices = j.thread(ctx, subject.Settings)
+	opt.Thread, opt.Notices = j.thread(ctx)
 	opt.Secrets = append(opt.Secrets, j.runner.Input("github-token"), j.runner.Input("policy-token"))
 	j.runner.Print("Reviewing " + subject.Change.Commits.String() + ".")
 	result, err := conductor.Review(ctx, subject, p, opt)

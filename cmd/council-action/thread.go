@@ -8,17 +8,16 @@ import (
 	"github.com/council-action/council-action/ci"
 	"github.com/council-action/council-action/internal/conductor"
 	"github.com/council-action/council-action/internal/ledger"
-	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/scorecard"
 )
 
 // thread hands the pull request and its comments to the conductor, with notices about the commands in them.
-func (j *reviewJob) thread(ctx context.Context, s policy.Settings) (conductor.Thread, []string) {
+func (j *reviewJob) thread(ctx context.Context) (conductor.Thread, []string) {
 	discussion := j.comments()
 	if discussion == nil {
 		return conductor.Thread{}, nil
 	}
-	pr, orders := discussion.PullRequest, discussion.Orders(ctx, waiveRules(s))
+	pr, orders := discussion.PullRequest, discussion.Orders(ctx, j.rules)
 	t := conductor.Thread{
 		PullRequest: &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, Description: pr.Description(),
 		Waivers: ledgerWaivers(orders.Waivers), GapsAccepted: orders.GapsAccepted, Epoch: orders.Review,

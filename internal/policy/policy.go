@@ -78,8 +78,8 @@ func Default(file string) *Policy {
 	return &Policy{path: path.Clean(file), values: Values{}, places: map[string][]place{}, personas: builtInPersonas()}
 }
 
-// Load reads the policy at file, and the personas and schemas beside it, but no parent. A fault in them is an *Error.
-func Load(src Source, file string) (*Policy, error) {
+// load reads the policy at file, and the personas and schemas beside it, but no parent. A fault in them is an *Error.
+func load(src Source, file string) (*Policy, error) {
 	l, err := readLayer(src, file)
 	if err != nil {
 		return nil, err
@@ -87,12 +87,12 @@ func Load(src Source, file string) (*Policy, error) {
 	return Default(file).extend(l)
 }
 
-// LoadFile is Load for a file on disk, which must exist.
+// LoadFile checks a policy on disk by itself, with no parent. The file must exist.
 func LoadFile(file string) (*Policy, error) {
 	if _, err := os.Stat(file); err != nil {
 		return nil, err
 	}
-	return Load(disk(folderBeside(file)), file)
+	return load(disk(folderBeside(file)), file)
 }
 
 // disk is a Source of the folder beside a policy file.

@@ -70,7 +70,7 @@ func TestWhatExpandsTooFarIsRefusedWithItsLine(t *testing.T) {
 		laughs:             `\d\d: with its aliases written out`,
 		"instructions:\n- &a {text: " + strings.Repeat("a", 100_000) + "}\n" + strings.Repeat("- *a\n", 99): `12: with its aliases written out`,
 	} {
-		if _, err := Load(files{"p.yml": content}, "p.yml"); err == nil || !regexp.MustCompile("^p.yml:"+want).MatchString(err.Error()) {
+		if _, err := load(files{"p.yml": content}, "p.yml"); err == nil || !regexp.MustCompile("^p.yml:"+want).MatchString(err.Error()) {
 			t.Errorf("%.60q: got %v, want %s", content, err, want)
 		}
 	}
@@ -86,7 +86,7 @@ func TestWhatExpandsTooFarIsRefusedWithItsLine(t *testing.T) {
 
 func TestAFaultNamesItsLineValueAndChoices(t *testing.T) {
 	for content, want := range faults {
-		if _, err := Load(files{"p.yml": content}, "p.yml"); err == nil || !strings.HasPrefix(err.Error(), "p.yml:"+want) {
+		if _, err := load(files{"p.yml": content}, "p.yml"); err == nil || !strings.HasPrefix(err.Error(), "p.yml:"+want) {
 			t.Errorf("%q: got %v, want %s", content, err, want)
 		}
 	}
@@ -100,7 +100,7 @@ func TestAFaultNamesItsLineValueAndChoices(t *testing.T) {
 		"council/schemas/dual-deploy.json": {`{"properties": {"findings": {"items": {"additionalProperties": false}}}}`, `1: not a usable JSON Schema: the schema must allow a finding's "target"`},
 		"council/schemas/code.json":        {`{"additionalProperties": false}`, `1: not a usable JSON Schema: the schema must allow`},
 	} {
-		if _, err := Load(files{file: c[0]}, "p.yml"); err == nil || !strings.HasPrefix(err.Error(), file+":"+c[1]) {
+		if _, err := load(files{file: c[0]}, "p.yml"); err == nil || !strings.HasPrefix(err.Error(), file+":"+c[1]) {
 			t.Errorf("%s: got %v, want %s", file, err, c[1])
 		}
 	}
@@ -135,7 +135,7 @@ func TestAPolicyReadsTheSameFromAnyEditor(t *testing.T) {
 }
 
 func TestPrecedenceAndLoosening(t *testing.T) {
-	p, err := Load(files{"p.yml": "fail-on: high\nfail-on-gap: true\ntimeout: 30\nexclude: [a, '*.{x,y}']\nsecond-opinion: false\nmodel:\n"}, "p.yml")
+	p, err := load(files{"p.yml": "fail-on: high\nfail-on-gap: true\ntimeout: 30\nexclude: [a, '*.{x,y}']\nsecond-opinion: false\nmodel:\n"}, "p.yml")
 	rig.Must(t, err)
 	own, err := p.Settings(nil)
 	rig.Must(t, err)
@@ -187,7 +187,7 @@ func FuzzLoad(f *testing.F) {
 		f.Add(content, "Look.")
 	}
 	f.Fuzz(func(t *testing.T, content, persona string) {
-		p, err := Load(files{"p.yml": content, "council/agents/a.md": persona}, "p.yml")
+		p, err := load(files{"p.yml": content, "council/agents/a.md": persona}, "p.yml")
 		if err == nil {
 			_, err = p.Settings(nil)
 			rig.Must(t, err)
