@@ -3,6 +3,7 @@ package main
 import (
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -78,4 +79,15 @@ func TestOnlyTheReviewOfAChangeIsToldOfABase(t *testing.T) {
 	holds(t, told(w), "base/", "changed.txt")
 	ends(t, w, w.Action(rig.Job{Event: "schedule"}), passed)
 	lacks(t, told(w), "base/", "changed.txt")
+}
+
+func TestABloblessCheckoutThatLacksMoreFilesThanOneRequestHolds(t *testing.T) {
+	t.Parallel()
+	const files = 21_000
+	w := bigWorld(t, rig.Bulk{Files: files}, rig.Files{login: after})
+	w.Model.Follow(first(standin.Run("find head/lib -type f -size +1 | wc -l")))
+	job := alone
+	job.Checkout = sparse(t, w, "--filter=blob:none")
+	ends(t, w, w.Action(job), passed)
+	holds(t, w.Model.Take()[1].ToolOutput, strconv.Itoa(files))
 }

@@ -13,7 +13,7 @@ import (
 const (
 	// idsPerRequest bounds git's own work, which grows with its square. It also keeps
 	// a request below the 1 MiB past which git sends it in chunks, which some servers refuse.
-	idsPerRequest = 20_000
+	idsPerRequest = 17_000
 	// fewIDs is how many objects are quicker to look up than the whole checkout is to list.
 	fewIDs = 2000
 )
