@@ -64,6 +64,14 @@ func TestOnlyANewCredentialOfAKnownIssuerBlocks(t *testing.T) {
 		token("vendor"), stripe, browser, password, hash, inSecret[100:140], text.Lines(oldKey)[3], text.Lines(oldKey)[13], text.Lines(vendored)[3])
 }
 
+func TestACredentialThatLeavesAnExcludedFileIsNotNew(t *testing.T) {
+	t.Parallel()
+	w := world(t, rig.Files{policyFile: "exclude: [fixtures]\n", "fixtures/a.txt": token("moved") + "\n" + token("copied") + "\n"},
+		rig.Files{"fixtures/a.txt": token("copied") + "\n", "a.ts": token("moved") + "\n" + token("copied") + "\n"})
+	equal(t, "findings", openSeverities(ends(t, w, w.Action(alone), blocked)), map[string]scorecard.Severity{"a.ts:2": "blocker"})
+	lacks(t, told(w), token("moved"))
+}
+
 func TestACredentialWithoutItsPersonaIsANotice(t *testing.T) {
 	t.Parallel()
 	w := world(t, nil, rig.Files{"a.ts": "\nuse('" + token("a") + "');\n"})

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -45,7 +46,7 @@ func search(ctx context.Context, c Contents) (leaks, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	removed := found.removed()
+	removed := found.removed(func() []*change.File { return excluded(ctx, c) })
 	for f, in := range found {
 		if len(in.added) > 0 {
 			before, accepted := newEarlier(in.base, func() []string { return f.Old.Lines }), ignored(ctx, c, f.Path, in.added)
@@ -82,8 +83,8 @@ func (e earlier) has(l secrets.Leak) bool {
 	return e.values[l.Value] || l.Kind == secrets.Issued && strings.Contains(e.text(), l.Value)
 }
 
-// removed is the lines that the change removes from any file.
-func (l leaks) removed() earlier {
+// removed is the lines that the change removes from any file. It asks for the excluded ones only if it must.
+func (l leaks) removed(excluded func() []*change.File) earlier {
 	var found []secrets.Leak
 	for f, in := range l {
 		if len(in.base) > 0 {
@@ -91,13 +92,33 @@ func (l leaks) removed() earlier {
 		}
 	}
 	return newEarlier(found, func() (lines []string) {
-		for f := range l {
+		for _, f := range slices.AppendSeq(excluded(), maps.Keys(l)) {
 			for _, n := range f.Marked(change.Removed) {
 				lines = append(lines, f.Old.Lines[n-1])
 			}
 		}
 		return lines
 	})
+}
+
+// maxExcluded is how many excluded files are read to learn whether a credential came from one.
+const maxExcluded = 50
+
+// excluded loads copies of the edited and deleted files that the review leaves out. If it cannot, a credential counts as new.
+func excluded(ctx context.Context, c Contents) (files []*change.File) {
+	loaded := map[string]bool{}
+	for _, f := range c.Loaded {
+		loaded[f.Path] = true
+	}
+	for _, f := range c.Change.Listed {
+		if f.Old.Exists() && !f.SameContent() && !loaded[f.Path] && len(files) < maxExcluded {
+			files = append(files, &f)
+		}
+	}
+	if c.Change.Repo.Load(ctx, files) != nil {
+		return nil
+	}
+	return files
 }
 
 // maxIgnoredCommits is how many commits are fetched for one file, from the end of .gitleaksignore.
