@@ -205,6 +205,7 @@ func TestACommandWaitsForTheCopyAndTheTimeoutDoesNot(t *testing.T) {
 	runner, model := scripted(t)
 	asked, task := whenAsked(model), delegate.Task{Request: request}
 	task.TimeoutSeconds = 6
+	code.Mask("key = 1") // its rules are slow to compile, which must not use up the timeout
 	ends(t, runner.Session(slowChange{code, func(ctx context.Context) error {
 		select {
 		case <-asked:
