@@ -263,8 +263,9 @@ func (s Settings) Loosens(policy Settings) bool {
 		lacks(s.Personas, policy.Personas)
 }
 
+// stopsSooner leaves out timeout and max-tokens: workflows that lower those rely on keeping their check's name.
 func (s Settings) stopsSooner(than Settings) bool {
-	return tighter(s.Timeout, than.Timeout) || tighter(s.MaxTokens, than.MaxTokens) || tighter(s.MaxCost, than.MaxCost) || tighter(s.ContextWindow, than.ContextWindow)
+	return tighter(s.MaxCost, than.MaxCost) || tighter(s.ContextWindow, than.ContextWindow)
 }
 
 // tighter compares two limits, of which 0 is none.

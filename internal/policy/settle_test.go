@@ -291,8 +291,7 @@ func TestWhatADispatchMayChangeOfTheNewSettings(t *testing.T) {
 		{"", "intent=true", false}, {"", "intent=false", true}, {"", "guidelines=false", true},
 		{"context-window: 9000", "context-window=90000", true}, {"fail-on-gap: true", "context-window=9000", false},
 		{priced, "max-cost=0.01", true}, {priced + "fail-on-gap: true", "max-cost=0.01", false}, {priced + "max-cost: 1", "max-cost=2", false},
-		{"", "timeout=1", true}, {"timeout: 30", "timeout=60", false}, {"fail-on-gap: true", "timeout=1", false},
-		{"", "max-tokens=1", true}, {"max-tokens: 9", "max-tokens=10", false}, {"fail-on-gap: true", "max-tokens=1", false},
+		{"", "timeout=1", false}, {"", "max-tokens=1", false},
 		{extends, "extends=" + orgPolicy, false}, {extends, "extends=acme/policies/council.yml@old", true}, {"", "extends=" + orgPolicy, true},
 	} {
 		name, value, _ := strings.Cut(c.given, "=")
