@@ -21,11 +21,9 @@ func bigWorld(t *testing.T, bulk rig.Bulk, head rig.Files) *rig.World {
 }
 
 // sparse is what actions/checkout leaves with sparse-checkout, of a commit that has no ref.
-func sparse(t *testing.T, w *rig.World, fetchOptions ...string) *rig.Repo {
-	r := rig.NewRepo(t)
-	r.Git("remote", "add", "origin", w.GitHub.URL+"/"+standin.Repository)
-	r.Git("config", "http."+w.GitHub.URL+"/.extraheader", "AUTHORIZATION: "+standin.GitAuthorization())
-	r.Git(append(append([]string{"fetch", "--quiet", "--depth=1"}, fetchOptions...), "origin", w.Merge)...)
+func sparse(w *rig.World, fetchOptions ...string) *rig.Repo {
+	r := w.Fetched(w.Merge, fetchOptions...)
+	r.Git("update-ref", "-d", "refs/remotes/pull/merge")
 	r.Git("sparse-checkout", "set", ".github")
 	r.Git("checkout", "--quiet", "--detach", w.Merge)
 	return r
@@ -36,7 +34,7 @@ func TestARunCancelledWhileTheTreeIsCopiedCompletesItsCheck(t *testing.T) {
 	const files = 20_000
 	w, temp := bigWorld(t, rig.Bulk{Files: files}, rig.Files{login: after}), rig.TempDir(t)
 	w.Model.Follow(first(standin.Run("ls head")))
-	run := w.Start(rig.Job{Checkout: sparse(t, w), Env: rig.Vars{"TMPDIR": temp}})
+	run := w.Start(rig.Job{Checkout: sparse(w), Env: rig.Vars{"TMPDIR": temp}})
 	var copies []string
 	for deadline := time.Now().Add(2 * time.Minute); len(copies) == 0; time.Sleep(time.Millisecond) {
 		if copies, _ = filepath.Glob(temp + "/*/*/head/lib"); time.Now().After(deadline) {
@@ -63,7 +61,7 @@ func TestABloblessCheckoutShowsTheModelEveryTextAndDownloadsNoImage(t *testing.T
 	path, content := rig.BulkFile(299)
 	w.Model.Follow(first(standin.Run("cat head/"+path+" head/shell.png; ls head/assets/set0"), blocker))
 	job := alone
-	job.Checkout = sparse(t, w, "--filter=blob:none")
+	job.Checkout = sparse(w, "--filter=blob:none")
 	run := ends(t, w, w.Action(job), blocked)
 
 	equal(t, "source under an image's name", fates(run.Report())["shell.png"], "reviewed")
@@ -87,7 +85,7 @@ func TestABloblessCheckoutThatLacksMoreFilesThanOneRequestHolds(t *testing.T) {
 	w := bigWorld(t, rig.Bulk{Files: files}, rig.Files{login: after})
 	w.Model.Follow(first(standin.Run("find head/lib -type f -size +1 | wc -l")))
 	job := alone
-	job.Checkout = sparse(t, w, "--filter=blob:none")
+	job.Checkout = sparse(w, "--filter=blob:none")
 	ends(t, w, w.Action(job), passed)
 	holds(t, w.Model.Take()[1].ToolOutput, strconv.Itoa(files))
 }

@@ -78,11 +78,17 @@ func (w *World) refresh() {
 
 // Checkout is what actions/checkout leaves: one commit, with its credentials stored.
 func (w *World) Checkout(sha string, fetchOptions ...string) *Repo {
+	r := w.Fetched(sha, fetchOptions...)
+	r.Git("checkout", "--quiet", "--detach", sha)
+	return r
+}
+
+// Fetched is Checkout before any file is checked out.
+func (w *World) Fetched(sha string, fetchOptions ...string) *Repo {
 	r := NewRepo(w.t)
 	r.Git("remote", "add", "origin", w.GitHub.URL+"/"+standin.Repository)
 	r.Git("config", "http."+w.GitHub.URL+"/.extraheader", "AUTHORIZATION: "+standin.GitAuthorization())
 	r.Git(append(append([]string{"fetch", "--quiet", "--depth=1"}, fetchOptions...), "origin", "+"+sha+":refs/remotes/pull/merge")...)
-	r.Git("checkout", "--quiet", "--detach", sha)
 	return r
 }
 

@@ -25,9 +25,10 @@ func (b bench) bigRepository() []row {
 			}
 			return standin.Findings()
 		})
-		checkout := w.Checkout(w.Merge)
-		// A run reads git's objects alone. Once the working tree has reached the disk, removing it can take minutes.
-		checkout.Write(rig.Files{"lib": rig.Deleted, "assets": rig.Deleted})
+		// A run reads git's objects and index alone, and a working tree can take minutes to write and remove.
+		checkout := w.Fetched(w.Merge)
+		checkout.Git("update-ref", "--no-deref", "HEAD", w.Merge)
+		checkout.Git("read-tree", "HEAD")
 		forgetFetches := b.snapshot(checkout)
 		return func() time.Duration {
 			forgetFetches()
