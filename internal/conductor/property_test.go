@@ -67,7 +67,7 @@ func (p *pullRequest) Run(_ context.Context, task delegate.Task) (o delegate.Out
 	case p.outage:
 		o.Response.Status, o.Response.Failures = delegate.Failed, []scorecard.Failure{{Class: scorecard.Unknown}}
 	case !task.SecondOpinion:
-		if p.present && !p.guarded && strings.Contains(task.Material, "decode(token)") && (!p.seen || p.rng.IntN(4) == 0) {
+		if p.present && !p.guarded && strings.Contains(task.Material, "decode(token)") && (!p.seen || p.rng.IntN(2) == 0) {
 			o.Response.Findings = []scorecard.Finding{{
 				Target: p.file, Evidence: p.written, Claim: fmt.Sprintf("Unsigned, in wording %d.", p.edits), Severity: scorecard.Blocker,
 			}}
@@ -138,7 +138,7 @@ var steps = []struct {
 		p.git.Git("reflog", "expire", "--expire=now", "--all")
 		p.git.Git("prune")
 	}},
-	{"outage begins or ends", func(p *pullRequest) { p.outage = !p.outage && p.rng.IntN(2) == 0 }},
+	{"outage begins or ends", func(p *pullRequest) { p.outage = !p.outage }},
 	{"waive or take it back", func(p *pullRequest) {
 		if len(p.waivers) > 0 {
 			p.waivers = nil
@@ -169,13 +169,17 @@ func TestABlockerStaysUntilItIsFixedOrWaivedAndNoLonger(t *testing.T) {
 			p.id, p.seen = p.review(false).Findings[0].ID, true
 
 			for range 14 {
+				recorded, _ := ledger.Open(p.ledger, seal.Key{})
 				step, queued := steps[p.rng.IntN(len(steps))], p.rng.IntN(6) == 0
 				step.do(p)
 				r := p.review(queued)
 				p.log = append(p.log, fmt.Sprintf("%s (queued: %v): %s", step.name, queued, r.Verdict))
 				switch defect := p.present && !p.guarded && len(p.waivers) == 0; {
-				case defect && (r.Verdict != scorecard.Blocked || r.Open()[0].ID != p.id):
+				case defect && (r.Verdict != scorecard.Blocked || len(r.Open()) != 1 || r.Open()[0].ID != p.id):
 					t.Fatalf("the blocker %s got away:\n%s\n%+v", p.id, strings.Join(p.log, "\n"), r.Findings)
+				case p.outage && len(p.waivers) == 0 && recorded.Findings[0].Status != scorecard.Fixed && r.Verdict == scorecard.Pass,
+					p.outage && recorded.Findings[0].Status != scorecard.Fixed && r.Findings[0].Status == scorecard.Fixed:
+					t.Fatalf("it was cleared with no recheck:\n%s\n%+v", strings.Join(p.log, "\n"), r.Findings)
 				case !defect && !p.outage && r.Verdict != scorecard.Pass:
 					t.Fatalf("the author is stuck:\n%s\n%+v\n%+v", strings.Join(p.log, "\n"), r.Findings, r.Gaps)
 				}
