@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// kept is the share that reviews leave for second opinions and rechecks.
-	kept = 0.1
+	// opinionTokens is about what a second opinion's first request takes.
+	opinionTokens = 8000
 	// answerTokens is about how much of a request's estimate is output.
 	answerTokens = 300
 )
@@ -101,19 +101,24 @@ func (b *Budget) Hold(ctx context.Context, r Request, instead *Hold) (*Hold, err
 }
 
 func (b *Budget) refuse(total amount, r Request) Refusal {
-	share, why := 1.0, ""
+	tokens, dollars, why := float64(b.limit.tokens), b.limit.dollars, ""
 	if r.Review {
-		share, why = 1-kept, ", of which a tenth is kept for second opinions"
+		opinion, _ := b.prices.Cost(r.Model, opinionTokens-answerTokens, 0, answerTokens)
+		tokens, dollars, why = forReviews(tokens, opinionTokens), forReviews(dollars, opinion), ", of which a share is kept for second opinions"
 	}
 	switch {
-	case float64(total.tokens) > float64(b.limit.tokens)*share:
+	case float64(total.tokens) > tokens:
 		return Refusal(fmt.Sprintf("The next request did not fit in the budget of %d tokens%s.", b.limit.tokens, why))
-	case b.limit.dollars > 0 && total.dollars > b.limit.dollars*share:
+	case b.limit.dollars > 0 && total.dollars > dollars:
 		return Refusal(fmt.Sprintf("The next request did not fit in the budget of $%g%s.", b.limit.dollars, why))
 	default:
 		return ""
 	}
 }
+
+// forReviews is what reviews may take of a limit. They leave a tenth for second opinions and
+// rechecks, or enough for one if that is more, unless the limit is so small that it would starve them.
+func forReviews(limit, opinion float64) float64 { return min(0.9*limit, max(limit-opinion, 2*opinion)) }
 
 func (b *Budget) release(h *Hold) {
 	if _, held := b.held[h]; held {

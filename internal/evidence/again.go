@@ -35,7 +35,7 @@ func (c *Checker) FindAgain(path, quote string, removed bool) (matches []Match) 
 			others = append(others, place)
 		}
 	}
-	places := append(touching, others...)
+	places := slices.Concat(touching, others)
 	for _, place := range places[:min(len(places), maxPlaces)] {
 		matches = append(matches, src.match(place))
 	}
