@@ -38,12 +38,12 @@ func Markdown(r *scorecard.Report, page Page, limit int) string {
 		switch m := &v.room; {
 		case len(summary) <= limit:
 			return summary
-		case m.rest > 10:
+		case m.rest > 10 && max(len(v.Advisory), len(v.Uncounted), v.SkippedFiles()) > 10:
 			m.rest = min(m.rest*3/4, m.rest*limit/len(summary))
 		case m.stopping > 10:
-			m.stopping = m.stopping * 3 / 4
+			m.stopping = min(m.stopping*3/4, max(min(m.stopping, max(len(v.Stopping), len(v.Waived)))*limit/len(summary)*9/10, 10))
 		case m.text > 40:
-			*m = room{full: m.full / 2, stopping: m.stopping / 2, rest: m.rest / 2, files: max(m.files/2, 1), text: m.text / 2}
+			*m = room{full: m.full / 2, stopping: m.stopping / 2, rest: min(m.rest, 10) / 2, files: max(m.files/2, 1), text: m.text / 2}
 		default:
 			return clip(summary, limit-len("…"))
 		}
