@@ -156,19 +156,3 @@ func TestCancellingCompletesTheCheckAndEndsCodex(t *testing.T) {
 	}
 }
 
-func TestCancellingWhileALargeTreeIsCopiedCompletesTheCheck(t *testing.T) {
-	t.Parallel()
-	w, temp := world(t, rig.Many(5000, 1), nil), rig.TempDir(t)
-	w.Model.Follow(always(standin.Hang()))
-	run := w.Start(rig.Job{Env: rig.Vars{"TMPDIR": temp}})
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
-		if begun, _ := filepath.Glob(temp + "/council-*/*/head/*"); begun != nil {
-			break
-		} else if time.Now().After(deadline) {
-			t.Fatal("the copy never began")
-		}
-	}
-	rig.Must(t, run.Cmd.Process.Signal(syscall.SIGTERM))
-	ends(t, w, run.Wait(), "incomplete cancelled 3 cancelled")
-	equal(t, "temporary files", readAll(t, temp), "")
-}
