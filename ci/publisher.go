@@ -2,7 +2,6 @@ package ci
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -45,6 +44,8 @@ type Publisher struct {
 	page    annotate.Page
 	check   *checkRun
 	started func() error
+	// ahead waits for what Annotate began. It is nil before that.
+	ahead func() sending
 	// earlier is what the review saw when it began, or nil, and rules are those that it went by.
 	earlier *Discussion
 	rules   WaiveRules
@@ -68,6 +69,9 @@ func (p *Publisher) Since(d *Discussion, rules WaiveRules) { p.earlier, p.rules 
 
 // awaitCheck tries again if the check could not be started, since an outage may be over by the end of a review.
 func (p *Publisher) awaitCheck(ctx context.Context) error {
+	if p.ahead != nil {
+		p.ahead() // one write at a time
+	}
 	if err := p.started(); !temporary(err) {
 		return err
 	}
@@ -154,39 +158,6 @@ func (p *Publisher) cancelledComment(now *Discussion, ledger string) *summaryCom
 		next.text = annotate.Note(fmt.Sprintf("%s was cancelled", p.target.Name), "It gave no verdict. What it had found is kept for the next run.")
 	}
 	return &next
-}
-
-// completeCheck calls nearEnd when at most two writes are left. later outlasts ctx.
-func (p *Publisher) completeCheck(ctx, later context.Context, r *scorecard.Report, summary func() string, nearEnd func()) error {
-	if err := p.awaitCheck(later); err != nil {
-		return err
-	}
-	title, annotations := annotate.Title(r), annotate.Annotations(r)
-	var lost, err error
-	for len(annotations) > annotationsPerRequest && ctx.Err() == nil && (lost == nil || status(lost) == http.StatusUnprocessableEntity) {
-		if len(annotations) <= 2*annotationsPerRequest {
-			nearEnd()
-		}
-		if err := p.check.update(ctx, "", title, title, annotations[:annotationsPerRequest]); err != nil {
-			lost = err
-		}
-		annotations = annotations[annotationsPerRequest:]
-	}
-	if errors.Is(lost, errExpired) {
-		return lost
-	}
-	annotations = annotations[:min(len(annotations), annotationsPerRequest)]
-
-	if ctx.Err() == nil {
-		nearEnd()
-		if err = p.check.update(ctx, conclusion(r), title, summary(), annotations); err != nil && len(annotations) > 0 && !errors.Is(err, errExpired) {
-			lost, err = err, p.check.update(ctx, conclusion(r), title, summary(), nil) // the verdict matters more than its annotations
-		}
-	}
-	if ctx.Err() != nil {
-		return p.check.update(later, "cancelled", "Cancelled", summary(), nil)
-	}
-	return errors.Join(lost, err)
 }
 
 func conclusion(r *scorecard.Report) string {

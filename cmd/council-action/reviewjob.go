@@ -112,6 +112,7 @@ func (j *reviewJob) review(ctx context.Context) (none conductor.Result, _ error)
 		res.finishShard(inputs, result.Report)
 		return none, j.setOutputs(res.folder, nil)
 	}
+	j.publisher.Annotate(ctx, result.Report)
 	if err := res.save(result, j.runner.Page(j.target.Name)); err != nil {
 		return result, err // what it found is still stored in the ledger
 	}

@@ -40,7 +40,10 @@ func (b bench) republish() []row {
 		}
 	}
 	var ourCalls, peerCalls int
-	ours, peer := race(measure(&ourCalls, func() *rig.Run { return w.Start(job) }), measure(&peerCalls, func() *rig.Run {
+	ours, peer := race(measure(&ourCalls, func() *rig.Run {
+		job.Env = rig.Vars{"GITHUB_RUN_ID": fmt.Sprint(time.Now().UnixMilli())} // a comment that stayed the same would not be written
+		return w.Start(job)
+	}), measure(&peerCalls, func() *rig.Run {
 		checkout, env := w.Prepare(rig.Job{Env: rig.Vars{
 			"GITHUB_ACTIONS": "true", "GITHUB_API": w.GitHub.URL + standin.APIPath + "/",
 			"REVIEWDOG_GITHUB_API_TOKEN": standin.Token, rig.Stdin: diagnostics.String(),

@@ -1,0 +1,69 @@
+package ci
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+
+	"github.com/council-action/council-action/annotate"
+	"github.com/council-action/council-action/scorecard"
+)
+
+// sending is a report's annotations on their way to the check.
+type sending struct {
+	left []annotate.Annotation
+	// lost is why some did not arrive.
+	lost error
+}
+
+// Annotate begins to send a long list of annotations, so that the caller can save the report meanwhile.
+// Publish, with the same report, or Fail must follow.
+func (p *Publisher) Annotate(ctx context.Context, r *scorecard.Report) {
+	p.ahead = sync.OnceValue(func() sending {
+		s := sending{left: annotate.Annotations(r)}
+		if p.started() != nil {
+			return s
+		}
+		return p.send(ctx, annotate.Title(r), s, 2)
+	})
+	go p.ahead()
+}
+
+// send goes on until what is left fits in so many requests. One that GitHub finds invalid does not stop the others.
+func (p *Publisher) send(ctx context.Context, title string, s sending, requests int) sending {
+	for len(s.left) > requests*annotationsPerRequest && ctx.Err() == nil && (s.lost == nil || status(s.lost) == http.StatusUnprocessableEntity) {
+		if err := p.check.update(ctx, "", title, title, s.left[:annotationsPerRequest]); err != nil {
+			s.lost = err
+		}
+		s.left = s.left[annotationsPerRequest:]
+	}
+	return s
+}
+
+// completeCheck calls nearEnd when at most two writes are left. later outlasts ctx.
+func (p *Publisher) completeCheck(ctx, later context.Context, r *scorecard.Report, summary func() string, nearEnd func()) (err error) {
+	if p.ahead == nil {
+		p.Annotate(ctx, r)
+	}
+	if err := p.awaitCheck(later); err != nil {
+		return err
+	}
+	title := annotate.Title(r)
+	s := p.send(ctx, title, p.ahead(), 2)
+	if ctx.Err() == nil {
+		nearEnd()
+	}
+	if s = p.send(ctx, title, s, 1); errors.Is(s.lost, errExpired) {
+		return s.lost
+	}
+	if last := s.left[:min(len(s.left), annotationsPerRequest)]; ctx.Err() == nil {
+		if err = p.check.update(ctx, conclusion(r), title, summary(), last); err != nil && len(last) > 0 && !errors.Is(err, errExpired) {
+			s.lost, err = err, p.check.update(ctx, conclusion(r), title, summary(), nil) // the verdict matters more than its annotations
+		}
+	}
+	if ctx.Err() != nil {
+		return p.check.update(later, "cancelled", "Cancelled", summary(), nil)
+	}
+	return errors.Join(s.lost, err)
+}
