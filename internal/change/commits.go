@@ -13,10 +13,14 @@ import (
 
 // Commit returns the commit that ref names in the checkout.
 func (r *Repo) Commit(ctx context.Context, ref string) (string, error) {
+	if _, seen := r.commits.Load(ref); seen {
+		return ref, nil
+	}
 	sha, err := r.offline(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	if err != nil {
 		return "", fmt.Errorf("%q is not a commit in this checkout: check the spelling, or fetch it", ref)
 	}
+	r.commits.Store(sha, true)
 	return sha, nil
 }
 

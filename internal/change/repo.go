@@ -33,6 +33,9 @@ type Repo struct {
 	// trusted is the default branch's tree as last listed, which many changes share.
 	trusted atomic.Pointer[Tree]
 
+	// commits holds the ids that git has confirmed. A run asks about the same few a dozen times.
+	commits sync.Map
+
 	// fetching guards FETCH_HEAD, and fetched: the last few commits that we got, which no ref names.
 	fetching sync.Mutex
 	fetched  []string

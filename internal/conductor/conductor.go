@@ -51,7 +51,8 @@ func review(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex cod
 	credited := earlier.Credit.Earned(shapes, earlier.creditKey)
 	past := history.New(ctx, w, contents, s.Settings.Excludes, earlier.Head)
 	waivers := earlier.Waivers(report.Waivers(s.Policy.Waivers, thread.Waivers))
-	carried := earlier.Carry(past, gate, credited, waivers)
+	carried := make(chan []ledger.Finding, 1) // it may have to fetch, which need not hold up the reviews
+	go func() { carried <- earlier.Carry(past, gate, credited, waivers) }()
 
 	// The reviews.
 	store := dispatch.OpenStore(ctx, storeConfig(s, w, opt, codex, earlier.Fixes()))
@@ -63,7 +64,8 @@ func review(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex cod
 	intent, intentNotices := writer.Intent(ctx, thread.Description, s.Change)
 	reviews := dispatcher.Run(ctx, "reviews", writer.Reviews(batches, intent))
 	coverage := report.Cover(p, credited, reviews)
-	findings := ledger.Join(carried, writer.Findings(reviews, head), gate)
+	found := writer.Findings(reviews, head)
+	findings := ledger.Join(<-carried, found, gate)
 
 	// Second opinions and rechecks.
 	questions := opinion.Questions(findings, opinion.Rules{

@@ -4,8 +4,11 @@ package dispatch
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/budget"
@@ -30,14 +33,7 @@ type Dispatcher struct {
 
 // Run starts calls in order, and returns when each has a result. kind names them in the progress.
 func (d Dispatcher) Run(ctx context.Context, kind string, calls []Call) []Result {
-	results := make([]Result, len(calls))
-	var fresh []int
-	for i, c := range calls {
-		var known bool
-		if results[i], known = d.Store.recall(c); !known {
-			fresh = append(fresh, i)
-		}
-	}
+	results, fresh := d.recall(calls)
 	if len(calls) > 0 {
 		d.Progress(fmt.Sprintf("%s: %d planned, %d to delegate", kind, len(calls), len(fresh)))
 	}
@@ -71,6 +67,23 @@ func (d Dispatcher) Run(ctx context.Context, kind string, calls []Call) []Result
 		results[i] = d.Store.share(results[i])
 	}
 	return results
+}
+
+// recall returns the results that the store has, and the places of the calls that need a delegation.
+func (d Dispatcher) recall(calls []Call) (results []Result, fresh []int) {
+	results, known := make([]Result, len(calls)), make([]bool, len(calls))
+	var reading errgroup.Group
+	reading.SetLimit(runtime.GOMAXPROCS(0))
+	for i, c := range calls {
+		reading.Go(func() error { results[i], known[i] = d.Store.recall(c); return nil })
+	}
+	_ = reading.Wait()
+	for i := range calls {
+		if !known[i] {
+			fresh = append(fresh, i)
+		}
+	}
+	return results, fresh
 }
 
 const cancelled = "The run was cancelled before the delegation finished."

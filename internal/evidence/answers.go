@@ -9,9 +9,9 @@ import (
 // CheckAll checks the findings that a delegation ended with. It adds each misquoted finding
 // of an earlier answer that fails the gate and was never mended, since a model that is
 // sent back may withdraw a true claim rather than look up its quote.
-func (c *Checker) CheckAll(earlier [][]scorecard.Finding, final []scorecard.Finding, gate scorecard.Gate) []scorecard.Checked {
-	check := func(findings []scorecard.Finding) []scorecard.Checked {
-		checked := make([]scorecard.Checked, len(findings))
+func (c *Checker) CheckAll(earlier [][]scorecard.Finding, final []scorecard.Finding, gate scorecard.Gate) []Located {
+	check := func(findings []scorecard.Finding) []Located {
+		checked := make([]Located, len(findings))
 		for i, f := range findings {
 			checked[i] = c.Check(f)
 		}
@@ -19,13 +19,13 @@ func (c *Checker) CheckAll(earlier [][]scorecard.Finding, final []scorecard.Find
 	}
 	all := check(final)
 	// Only what was said after a misquote can mend it. The findings that final took over from earlier answers were not.
-	later := slices.DeleteFunc(slices.Clone(all), func(f scorecard.Checked) bool {
+	later := slices.DeleteFunc(slices.Clone(all), func(f Located) bool {
 		return f.Status != scorecard.Unverified && slices.ContainsFunc(earlier, func(answer []scorecard.Finding) bool { return slices.Contains(answer, f.Finding) })
 	})
 	for _, answer := range slices.Backward(earlier) {
 		checked := check(answer)
 		for _, f := range checked {
-			if f.Status == scorecard.Unverified && gate.Stops(f.Severity) && !slices.ContainsFunc(later, func(l scorecard.Checked) bool { return replaces(l, f) }) {
+			if f.Status == scorecard.Unverified && gate.Stops(f.Severity) && !slices.ContainsFunc(later, func(l Located) bool { return replaces(l, f) }) {
 				all = append(all, f)
 			}
 		}
@@ -35,7 +35,7 @@ func (c *Checker) CheckAll(earlier [][]scorecard.Finding, final []scorecard.Find
 }
 
 // replaces reports whether a later finding mends a misquoted one, or only says it again.
-func replaces(later, misquoted scorecard.Checked) bool {
+func replaces(later, misquoted Located) bool {
 	switch {
 	case later.Path != misquoted.Path:
 		return false

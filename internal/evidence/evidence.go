@@ -89,17 +89,23 @@ func (c *Checker) Find(target, quote string) (Match, bool) {
 	return Match{}, false
 }
 
+// Located is a checked finding, with where its quote was found unless it is unverified.
+type Located struct {
+	scorecard.Checked
+	Match Match
+}
+
 // Check gives a finding its id, place and status.
-func (c *Checker) Check(f scorecard.Finding) scorecard.Checked {
+func (c *Checker) Check(f scorecard.Finding) Located {
 	m, ok := c.Find(f.Target, f.Evidence)
 	if ok {
-		return m.Place(f)
+		return Located{m.Place(f), m}
 	}
 	cited := scorecard.ParseTarget(strings.TrimSpace(f.Target))
 	cited.Path = strings.TrimPrefix(strings.TrimPrefix(cited.Path, "./"), Folder+"/")
 	first, _, _ := strings.Cut(strings.TrimSpace(f.Evidence), "\n")
 	f.Suggestion = ""
-	return scorecard.Checked{ID: id(cited.Path, strings.TrimSpace(first), "unverified"), Status: scorecard.Unverified, Location: cited, Finding: f}
+	return Located{Checked: scorecard.Checked{ID: id(cited.Path, strings.TrimSpace(first), "unverified"), Status: scorecard.Unverified, Location: cited, Finding: f}}
 }
 
 // At is the match of head lines that we found ourselves, in a file of the head.

@@ -118,9 +118,9 @@ func (f Finding) at(m evidence.Match, code Code) Finding {
 	return f
 }
 
-// New returns a finding that this run's review reported, and that was found at m unless it is unverified.
-func New(c scorecard.Checked, m evidence.Match, head string) Finding {
-	return Finding{Checked: c, CheckedAt: head, Line: c.ID}.Quoting(m)
+// New returns a finding that this run's review reported.
+func New(f evidence.Located, head string) Finding {
+	return Finding{Checked: f.Checked, CheckedAt: head, Line: f.ID}.Quoting(f.Match)
 }
 
 // revoke replaces the remedy of a credential that a later commit deleted.

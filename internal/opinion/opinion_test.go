@@ -38,8 +38,7 @@ func pushes(t *testing.T, base, first, second rig.Files) (h *history.History, ea
 func found(h *history.History, target, quote string, severity scorecard.Severity, at string) ledger.Finding {
 	checked := h.Check(scorecard.Finding{Target: target, Evidence: quote, Severity: severity})
 	checked.Personas = []string{"code-reviewer"}
-	m, _ := h.Find(target, quote)
-	return ledger.New(checked, m, at)
+	return ledger.New(checked, at)
 }
 
 // answer gives every question the same answer.

@@ -14,8 +14,7 @@ func (w Writer) Findings(reviews []dispatch.Result, head string) (all []ledger.F
 		for _, r := range append([]dispatch.Result{review}, review.Others...) {
 			for _, checked := range w.Workspace.CheckAll(r.Earlier, r.Response.Findings, w.InForce.Settings.Gate()) {
 				checked.Personas = review.Call.Personas
-				match, _ := w.Workspace.Find(checked.Target, checked.Evidence)
-				f := ledger.New(checked, match, head)
+				f := ledger.New(checked, head)
 				if f.Origin, f.Batch = r.Origin, batch; !slices.Contains(review.Call.Files, f.Path) {
 					f.From = review.Call.Files
 				}
