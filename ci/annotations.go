@@ -20,12 +20,12 @@ type sending struct {
 // Annotate begins to send a long list of annotations, so that the caller can save the report meanwhile.
 // Publish, with the same report, or Fail must follow.
 func (p *Publisher) Annotate(ctx context.Context, r *scorecard.Report) {
+	title, s := annotate.Title(r), sending{left: annotate.Annotations(r)} // before the caller's work competes for the processor
 	p.ahead = sync.OnceValue(func() sending {
-		s := sending{left: annotate.Annotations(r)}
 		if p.started() != nil {
 			return s
 		}
-		return p.send(ctx, annotate.Title(r), s, 2)
+		return p.send(ctx, title, s, 2)
 	})
 	go p.ahead()
 }
