@@ -155,4 +155,3 @@ func TestCancellingCompletesTheCheckAndEndsCodex(t *testing.T) {
 		}
 	}
 }
-

@@ -42,8 +42,9 @@ func main() {
 			name string
 			rows func() []row
 		}{
+			{"backtest", b.backtest}, // first, since a child's peak memory is never below this process's
 			{"run", b.wholeRun}, {"publish", b.republish}, {"request", b.requestSize}, {"prefix", b.sharedPrefix}, {"credit", b.credit},
-			{"reuse", b.reuse}, {"plan", b.plan}, {"big", b.bigRepository}, {"backtest", b.backtest},
+			{"reuse", b.reuse}, {"plan", b.plan}, {"big", b.bigRepository},
 		} {
 			if only := os.Args[3:]; len(only) > 0 && !slices.Contains(only, measure.name) {
 				continue
