@@ -7,7 +7,7 @@ branding:
 # A setting that the policy can hold has no default here, or the input would always beat the policy.
 inputs:
   openai-api-key:
-    description: Key for the model. Without one, the checks that need no model still run, and the rest is a named gap.
+    description: Key for the model. With neither this nor base-url, only the checks that need no model run, and the rest is a gap.
   base-url:
     description: URL of a Responses API other than OpenAI's, such as Azure, a gateway, Ollama or vLLM.
   model:
@@ -40,7 +40,7 @@ inputs:
   pull-request:
     description: Number of the pull request to review, on any event.
   question:
-    description: An extra question for every persona, for a manual scan.
+    description: An extra question for every persona.
   timeout:
     description: Seconds that one delegation may take. Unset means the policy's, or else 600.
   concurrency:
@@ -64,13 +64,13 @@ inputs:
   out-dir:
     description: Folder that gets the run's files. Unset means .council.
   cache-dir:
-    description: Folder of responses to reuse, or none. Unset means one outside the checkout.
+    description: Folder of responses to reuse. With none, every file is reviewed again. Unset means one outside the checkout.
   shard:
     description: This matrix job's share of the plan, such as 2/8. It publishes nothing.
   collect:
     description: Folder that holds the shards' output, to build and publish the report from.
   codex-version:
-    description: Version of Codex to install. Unset means the pinned one, which is the only one tested.
+    description: Version of Codex to install. Unset means the pinned one, the only one tested.
   working-directory:
     description: Where the checkout is.
     default: .
