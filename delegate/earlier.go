@@ -41,7 +41,7 @@ func withEarlier(final []scorecard.Finding, earlier [][]hook.Finding) []scorecar
 }
 
 func higher(a, b scorecard.Severity) scorecard.Severity {
-	if order := scorecard.Severities(); slices.Index(order, b) < slices.Index(order, a) {
+	if b.Above(a) {
 		return b
 	}
 	return a

@@ -81,7 +81,7 @@ func (a *app) backtest(ctx context.Context, request backtest.Request, format str
 		err = os.Remove(folder.Path(runfolder.Log)) // each change has its own
 	}
 	if err != nil {
-		return fmt.Errorf("the run folder cannot be made: %w. Remove what is in the way, or set `out-dir` to another folder", err)
+		return noFolder(err)
 	}
 	result, err := b.Run(ctx, pastReviewer{folder, a.say}, a.say)
 	if err != nil {

@@ -33,7 +33,7 @@ type resources struct {
 func openResources(ctx context.Context, repo *change.Repo, s policy.Settings, cfg delegate.Config, progress func(string)) (*resources, error) {
 	folder, err := createFolder(ctx, repo, s.OutDir)
 	if err != nil {
-		return nil, fmt.Errorf("the run folder cannot be made: %w. Remove what is in the way, or set `out-dir` to another folder", err)
+		return nil, noFolder(err)
 	}
 	cfg.BaseURL, cfg.LogPath, cfg.Private = s.BaseURL, folder.Path(runfolder.Log), []string{repo.Root}
 	runner, err := newRunner(ctx, cfg)
@@ -51,6 +51,10 @@ func createFolder(ctx context.Context, repo *change.Repo, outDir string) (runfol
 		return "", err
 	}
 	return runfolder.Create(filepath.Clean(outDir))
+}
+
+func noFolder(err error) error {
+	return fmt.Errorf("the run folder cannot be made: %w. Remove what is in the way, or set `out-dir` to another folder", err)
 }
 
 func newRunner(ctx context.Context, cfg delegate.Config) (runner *delegate.Runner, err error) {

@@ -2,9 +2,7 @@
 package checks
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/policy"
@@ -66,14 +64,7 @@ func imagesLeftOut(files []*change.File, w *workspace.Workspace) (notices []stri
 	if len(names) == 0 {
 		return nil
 	}
-	return []string{"Image data was left out of the review of " + w.MaskDiff(listed(names)) + "."}
-}
-
-func listed(names []string) string {
-	if more := len(names) - maxNamed; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), more)
-	}
-	return strings.Join(names, ", ")
+	return []string{"Image data was left out of the review of " + w.MaskDiff(text.List(names, maxNamed)) + "."}
 }
 
 // open gives a finding its id and, as evidence, the first line of place.

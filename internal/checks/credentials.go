@@ -39,7 +39,7 @@ func credentials(f *change.File, w *workspace.Workspace) (findings []scorecard.C
 	occurrences, said := map[string]int{}, map[string]bool{}
 	for _, l := range w.Leaks(f) {
 		finding, place := byKind[l.Kind], placeOf(f, l)
-		finding.Category, finding.Claim = "credential", fmt.Sprintf("%s (gitleaks rule `%s`).", finding.Claim, l.Rule)
+		finding.Category, finding.Claim = scorecard.Credential, fmt.Sprintf("%s (gitleaks rule `%s`).", finding.Claim, l.Rule)
 		if l.StartLine == l.EndLine && said[place.Ref()+finding.Claim] {
 			continue
 		}
@@ -76,5 +76,5 @@ func ungated(files []*change.File, w *workspace.Workspace) (notices []string) {
 		return nil
 	}
 	return []string{fmt.Sprintf("This change adds what looks like a credential: %s. It is masked, and does not gate, since `personas` leaves out `%s`. %s",
-		w.MaskDiff(listed(names)), policy.SecurityReviewer, revokeIfReal)}
+		w.MaskDiff(text.List(names, maxNamed)), policy.SecurityReviewer, revokeIfReal)}
 }

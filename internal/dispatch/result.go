@@ -56,6 +56,9 @@ type Result struct {
 	Others []Result `json:"-"`
 }
 
+// All returns the result, and then its Others.
+func (r Result) All() []Result { return append([]Result{r}, r.Others...) }
+
 // Answer returns the opinion that a second opinion or recheck gave, or nil if there is none to trust.
 func (r Result) Answer() *scorecard.Opinion {
 	if r.Withheld != "" || !r.Response.Covered() {

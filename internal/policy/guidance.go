@@ -189,8 +189,5 @@ func (r Request) guideline(file string, rules *secrets.Rules) (Guideline, error)
 func some(items []string) string {
 	const few = 5
 	slices.Sort(items)
-	if len(items) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:few], ", "), len(items)-few)
-	}
-	return strings.Join(items, ", ")
+	return text.List(items, few)
 }

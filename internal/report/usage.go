@@ -14,7 +14,7 @@ func usage(results []dispatch.Result, prices policy.Prices) (u scorecard.Usage) 
 	var models []string
 	dollars, known := 0.0, len(prices) > 0
 	for _, result := range results {
-		for _, r := range append([]dispatch.Result{result}, result.Others...) {
+		for _, r := range result.All() {
 			if r.Withheld == "" {
 				u.Delegations++
 			}
@@ -39,7 +39,7 @@ func usage(results []dispatch.Result, prices policy.Prices) (u scorecard.Usage) 
 func WithReused(results []dispatch.Result, prices policy.Prices) scorecard.Usage {
 	var paid []dispatch.Result
 	for _, result := range results {
-		for _, r := range append([]dispatch.Result{result}, result.Others...) {
+		for _, r := range result.All() {
 			r.Reused, r.Others = false, nil
 			paid = append(paid, r)
 		}

@@ -62,3 +62,11 @@ func Digest(parts ...string) string {
 	}
 	return hex.EncodeToString(h.Sum(nil))
 }
+
+// List joins the first limit of items with commas, and counts the rest.
+func List(items []string, limit int) string {
+	if more := len(items) - limit; more > 0 {
+		return strings.Join(items[:limit], ", ") + " and " + strconv.Itoa(more) + " more"
+	}
+	return strings.Join(items, ", ")
+}

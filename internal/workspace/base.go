@@ -7,13 +7,8 @@ import (
 	"strings"
 
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/evidence"
 	"github.com/council-action/council-action/internal/text"
-)
-
-// What lies beside the copy of the head.
-const (
-	baseFolder = "base"
-	changeList = "changed.txt"
 )
 
 // HasBase is false for a scan, and for a request about named files: neither is about a change.
@@ -31,10 +26,10 @@ func (w *Workspace) CopyChangeTo(ctx context.Context, dir string) error {
 			files, wanted[f.Old.Path] = append(files, f.Old), reviewed[f.Path]
 		}
 	}
-	if err := w.copy(ctx, filepath.Join(dir, baseFolder), files, wanted, w.MaskFile); err != nil {
+	if err := w.copy(ctx, filepath.Join(dir, evidence.BaseFolder), files, wanted, w.MaskFile); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, changeList), []byte(w.ChangeList()), 0o600)
+	return os.WriteFile(filepath.Join(dir, evidence.ChangeList), []byte(w.ChangeList()), 0o600)
 }
 
 // ChangeList is the text of changed.txt, or "" where there is no base. Each line holds a status, a tab
