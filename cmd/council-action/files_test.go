@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -149,6 +150,16 @@ func TestFilesThatHoldNoTextToReview(t *testing.T) {
 	run := ends(t, w, w.Action(alone), gapped+"not_reviewed,too_large")
 	equal(t, "fates", fates(run.Report()), want)
 	holds(t, run.Summary, "filter=lfs", "filter=git-crypt", "Save it as UTF-8")
+}
+
+func TestAnIDIsMadeFromANotebooksLineWithItsImage(t *testing.T) {
+	t.Parallel()
+	var line bytes.Buffer
+	rig.Must(t, json.Compact(&line, []byte(notebookOf(t, "use('"+token("a")+"')", rig.Base64(rig.Noise("plot", 600))))))
+	w := world(t, nil, rig.Files{"one.ipynb": line.String()})
+	report := ends(t, w, w.Action(alone), blocked).Report()
+	holds(t, strings.Join(report.Notices, " "), "Image data was left out")
+	equal(t, "id", report.Findings[0].ID, text.Digest("one.ipynb", line.String(), "1")[:12])
 }
 
 func TestANotebookIsReviewedWithoutItsImages(t *testing.T) {

@@ -19,7 +19,24 @@ type Version struct {
 	Path, Blob string
 	// Lines are set by Load.
 	Lines []string
-	mode  string
+	// withImages is set where Lines leave a notebook's images out.
+	withImages []string
+	mode       string
+}
+
+// Stored returns Lines with any image data still in them.
+func (v Version) Stored() []string {
+	if v.withImages != nil {
+		return v.withImages
+	}
+	return v.Lines
+}
+
+func (v *Version) setText(content string) {
+	shown := withoutImages(v.Path, content)
+	if v.Lines = text.Lines(showNULs(shown)); len(shown) < len(content) {
+		v.withImages = text.Lines(showNULs(content))
+	}
 }
 
 // Exists reports whether the file is there on this side.
@@ -205,9 +222,9 @@ func (r *Repo) load(f *File) (size int, err error) {
 	if old.binary || old.unreadable != "" {
 		f.Old, old = Version{}, content{}
 	}
-	before, after := withoutImages(f.Old.Path, old.text), withoutImages(f.Path, now.text)
-	f.ImagesLeftOut = len(before) < len(old.text) || len(after) < len(now.text)
-	f.Old.Lines, f.New.Lines = text.Lines(showNULs(before)), text.Lines(showNULs(after))
+	f.Old.setText(old.text)
+	f.New.setText(now.text)
+	f.ImagesLeftOut = f.Old.withImages != nil || f.New.withImages != nil
 	return old.size + now.size, nil
 }
 

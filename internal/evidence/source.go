@@ -112,12 +112,12 @@ func (s *source) match(c candidate) Match {
 
 // id counts which occurrence of its text a line is, so that it survives edits elsewhere.
 func (s *source) id(l change.Line) string {
-	before, side := s.file.New.Lines[:max(min(int(l.New)-1, len(s.file.New.Lines)), 0)], ""
+	lines, at, side := s.file.New.Stored(), l.New-1, ""
 	if l.Op == change.Removed {
-		before, side = s.file.Old.Lines[:l.Old-1], "removed "
+		lines, at, side = s.file.Old.Stored(), l.Old-1, "removed "
 	}
-	content, occurrence := strings.TrimSpace(s.file.Text(l)), 1
-	for _, other := range before {
+	content, occurrence := strings.TrimSpace(lines[at]), 1
+	for _, other := range lines[:at] {
 		if strings.TrimSpace(other) == content {
 			occurrence++
 		}
