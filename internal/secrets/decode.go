@@ -6,8 +6,11 @@ import (
 	"html"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/zricethezav/gitleaks/v8/detect/codec"
+
+	"github.com/council-action/council-action/internal/text"
 )
 
 // escape matches the longer escapes: a terminal's colours in a notebook's output, and ASCII in JSON, URLs and HTML.
@@ -79,22 +82,19 @@ func paddedEnd(text string, at int) int { return len(text) - len(strings.TrimLef
 // toURL64 gives base64 of either alphabet, padded, wrapped or neither, one spelling that gitleaks decodes.
 var toURL64 = strings.NewReplacer("+", "-", "/", "_", "=", "", "\n", "", "\r", "", " ", "", "\t", "")
 
-// withDigit is \r\r\n in base64. Gitleaks decodes no run without a digit, and that of an AWS key may have none.
-const withDigit = "DQ0K"
-
-// decodeRuns has gitleaks decode each run of base64 or hex that holds text.
+// decodeRuns decodes each run of base64 or hex that holds text.
 func decodeRuns(text string) (edits []edit) {
 	decode := func(s span) bool {
 		s.end = paddedEnd(text, s.end)
 		run := toURL64.Replace(s.of(text))
-		if !strings.ContainsAny(run, "0123456789") {
-			run = withDigit + run
-		}
 		plain, _ := codec.NewDecoder().Decode(run, nil)
-		if plain != run {
-			edits = append(edits, edit{source: s, text: strings.TrimPrefix(plain, "\r\r\n")})
+		if plain == run { // gitleaks refuses a run with no digit, as that of an AWS key can be, and any text but ASCII
+			if plain = textOf(run); plain == "" || 4*strays(plain) > utf8.RuneCountInString(plain) {
+				return false
+			}
 		}
-		return plain != run
+		edits = append(edits, edit{source: s, text: plain})
+		return true
 	}
 	for at, unwrapped := 0, 0; at < len(text); at++ {
 		run := span{at, any64.end(text, at)}
@@ -112,13 +112,26 @@ func decodeRuns(text string) (edits []edit) {
 	return edits
 }
 
-// startsAsText spares the decoder the many long names in code, and images.
-func startsAsText(run string) bool {
-	data, err := hex.DecodeString(run[:shortestRun])
+// textOf decodes hex or unpadded URL-safe base64, and is "" for anything else.
+func textOf(run string) string {
+	data, err := hex.DecodeString(run)
 	if err != nil {
-		data, _ = base64.RawURLEncoding.DecodeString(toURL64.Replace(run[:shortestRun]))
+		data, err = base64.RawURLEncoding.DecodeString(run)
 	}
-	return printable(string(data))
+	if err != nil {
+		return ""
+	}
+	return text.Decode(data)
+}
+
+// strays counts the characters that text has few of, such as Latin-1's accents, and binary data many.
+func strays(s string) int {
+	return count(s, func(r rune) bool { return r < '\t' || r == utf8.RuneError })
+}
+
+// startsAsText spares the decoder the many long names in code, and images. Two accents and a character that is cut in two still pass.
+func startsAsText(run string) bool {
+	return strays(textOf(toURL64.Replace(run[:shortestRun]))) <= 3
 }
 
 // wraps reports whether tools wrap base64 at this width.

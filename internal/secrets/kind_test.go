@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/council-action/council-action/internal/rig"
 )
 
@@ -183,6 +185,27 @@ func TestAnEncodedCredentialIsThePlainOne(t *testing.T) {
 				if strings.Count(masked, "\n") != strings.Count(text+plain, "\n") || !strings.HasPrefix(masked, "first\nvalue: ") || !strings.Contains(masked, "\n# last\n") {
 					t.Errorf("%s in %s %s: the mask took too much: %s", want.Rule, name, outer, masked)
 				}
+			}
+		}
+	}
+}
+
+func TestEncodedTextNeedNotBeASCII(t *testing.T) {
+	line := "DEPLOY=" + token + "\n"
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(line)
+	rig.Must(t, err)
+	for saved, plain := range map[string]string{
+		"an accent after": line + "# Café\n", "an accent before": "# Für später\n" + line, "Japanese": "# 本番環境の設定です\n" + line,
+		"an emoji cut by the first look": "# Deploys🚀 here\n" + line, "Latin-1": "# F\xfcr sp\xe4ter\n" + line,
+		"a byte order mark": "\ufeff" + line, "UTF-16": wide,
+	} {
+		for _, name := range []string{"base64", "URL-safe", "wrapped", "hex"} {
+			text := "first\nenv: " + encodings[name](plain) + "\n# last\n"
+			leaks := Default().Find("a.yaml", text)
+			if len(leaks) != 1 || leaks[0].Value != token || leaks[0].Kind != Issued {
+				t.Errorf("%s in %s: got %v", saved, name, kinds(leaks))
+			} else if rest := strings.NewReplacer(Masked, "", "|", "", "=", "").Replace(hide(leaks, text)); len(rest) > len("first env: # last")+20 {
+				t.Errorf("%s in %s is not masked: %s", saved, name, rest)
 			}
 		}
 	}
