@@ -60,11 +60,12 @@ type File struct {
 	Unreadable string
 	// Opaque, if set, is another reason. It is about the head's side, or the base's for a deleted file.
 	Opaque Opaque
-	// ImagesLeftOut says that the lines are those of a notebook without its image data.
-	ImagesLeftOut bool
 	// OldGenerated and NewGenerated say that a side opens with a generator's standard header.
 	OldGenerated, NewGenerated bool
 }
+
+// ImagesLeftOut reports whether the lines are those of a notebook without its image data.
+func (f *File) ImagesLeftOut() bool { return f.Old.withImages != nil || f.New.withImages != nil }
 
 // Moved reports whether the file was renamed.
 func (f *File) Moved() bool { return f.Old.Exists() && f.Old.Path != f.Path }
@@ -224,7 +225,6 @@ func (r *Repo) load(f *File) (size int, err error) {
 	}
 	f.Old.setText(old.text)
 	f.New.setText(now.text)
-	f.ImagesLeftOut = f.Old.withImages != nil || f.New.withImages != nil
 	return old.size + now.size, nil
 }
 

@@ -57,7 +57,7 @@ func Run(files []*change.File, w *workspace.Workspace, in policy.InForce) (r Res
 func imagesLeftOut(files []*change.File, w *workspace.Workspace) (notices []string) {
 	var names []string
 	for _, f := range files {
-		if f.ImagesLeftOut {
+		if f.ImagesLeftOut() {
 			names = append(names, "`"+text.QuoteName(f.Path)+"`")
 		}
 	}

@@ -95,7 +95,7 @@ func (p *Part) notes() (notes []string) {
 	if p.file.New.Link() {
 		notes = append(notes, "a symbolic link, shown as its target")
 	}
-	if p.file.ImagesLeftOut {
+	if p.file.ImagesLeftOut() {
 		notes = append(notes, "a notebook, with its image data left out here and in your copy")
 	}
 	if p.count > 1 {
