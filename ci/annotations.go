@@ -12,7 +12,8 @@ import (
 
 // sending is a report's annotations on their way to the check.
 type sending struct {
-	left []annotate.Annotation
+	title string
+	left  []annotate.Annotation
 	// lost is why some did not arrive.
 	lost error
 }
@@ -20,20 +21,20 @@ type sending struct {
 // Annotate begins to send a long list of annotations, so that the caller can save the report meanwhile.
 // Publish, with the same report, or Fail must follow.
 func (p *Publisher) Annotate(ctx context.Context, r *scorecard.Report) {
-	title, s := annotate.Title(r), sending{left: annotate.Annotations(r)} // before the caller's work competes for the processor
+	s := sending{title: annotate.Title(r), left: annotate.Annotations(r)} // before the caller's work competes for the processor
 	p.ahead = sync.OnceValue(func() sending {
 		if p.started() != nil {
 			return s
 		}
-		return p.send(ctx, title, s, 2)
+		return p.send(ctx, s, 2)
 	})
 	go p.ahead()
 }
 
 // send goes on until what is left fits in so many requests. One that GitHub finds invalid does not stop the others.
-func (p *Publisher) send(ctx context.Context, title string, s sending, requests int) sending {
+func (p *Publisher) send(ctx context.Context, s sending, requests int) sending {
 	for len(s.left) > requests*annotationsPerRequest && ctx.Err() == nil && (s.lost == nil || status(s.lost) == http.StatusUnprocessableEntity) {
-		if err := p.check.update(ctx, "", title, title, s.left[:annotationsPerRequest]); err != nil {
+		if err := p.check.update(ctx, "", s.title, s.title, s.left[:annotationsPerRequest]); err != nil {
 			s.lost = err
 		}
 		s.left = s.left[annotationsPerRequest:]
@@ -49,17 +50,16 @@ func (p *Publisher) completeCheck(ctx, later context.Context, r *scorecard.Repor
 	if err := p.awaitCheck(later); err != nil {
 		return err
 	}
-	title := annotate.Title(r)
-	s := p.send(ctx, title, p.ahead(), 2)
+	s := p.send(ctx, p.ahead(), 2)
 	if ctx.Err() == nil {
 		nearEnd()
 	}
-	if s = p.send(ctx, title, s, 1); errors.Is(s.lost, errExpired) {
+	if s = p.send(ctx, s, 1); errors.Is(s.lost, errExpired) {
 		return s.lost
 	}
 	if last := s.left[:min(len(s.left), annotationsPerRequest)]; ctx.Err() == nil {
-		if err = p.check.update(ctx, conclusion(r), title, summary(), last); err != nil && len(last) > 0 && !errors.Is(err, errExpired) {
-			s.lost, err = err, p.check.update(ctx, conclusion(r), title, summary(), nil) // the verdict matters more than its annotations
+		if err = p.check.update(ctx, conclusion(r), s.title, summary(), last); err != nil && len(last) > 0 && !errors.Is(err, errExpired) {
+			s.lost, err = err, p.check.update(ctx, conclusion(r), s.title, summary(), nil) // the verdict matters more than its annotations
 		}
 	}
 	if ctx.Err() != nil {
