@@ -8,49 +8,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 )
 
 // markerStart opens every comment of ours.
 const markerStart = "<!-- council-action "
-
-// editSlack is how far a comment's two times can differ with no edit.
-const editSlack = 5 * time.Second
-
-// comment is a comment on a pull request, or on its diff.
-type comment struct {
-	ID      int64
-	Body    string
-	User    struct{ Login, Type string }
-	Created time.Time `json:"created_at"`
-	Updated time.Time `json:"updated_at"`
-	// Thread is the review comment that this one answers.
-	Thread int64 `json:"in_reply_to_id"`
-
-	onDiff bool
-}
-
-// key tells comments apart. Those on the diff have ids of their own.
-func (c comment) key() string {
-	if c.onDiff {
-		return fmt.Sprint("r", c.ID)
-	}
-	return fmt.Sprint("c", c.ID)
-}
-
-func (c comment) edited() bool { return c.Updated.Sub(c.Created) > editSlack }
-
-func (c *Client) comments(ctx context.Context, number int) ([]comment, error) {
-	return list[comment](ctx, c, c.path("issues/%d/comments", number))
-}
-
-func (c *Client) reviewComments(ctx context.Context, number int) ([]comment, error) {
-	all, err := list[comment](ctx, c, c.path("pulls/%d/comments", number))
-	for i := range all {
-		all[i].onDiff = true
-	}
-	return all, err
-}
 
 // Discussion is a pull request's comments at one moment, as far as one review's name is concerned.
 type Discussion struct {
@@ -120,30 +81,3 @@ func (d *Discussion) ours(c comment) bool {
 
 // marker is how later runs find the summary, so its form must never change.
 func (d *Discussion) marker() string { return markerStart + d.key + " -->" }
-
-// Stored is what a pull request's comments hold just before the summary is written.
-type Stored struct {
-	Ledger string
-	// Waivers were given while the review ran, by people who may waive.
-	Waivers []CommentWaiver
-}
-
-func keepLedger(now Stored) string { return now.Ledger }
-
-// storedSince leaves out the waivers that rules refuse, or anyone could fill the ledger with them.
-func (d *Discussion) storedSince(ctx context.Context, earlier *Discussion, rules WaiveRules) Stored {
-	now := Stored{Ledger: d.Ledger}
-	if earlier == nil {
-		return now
-	}
-	seen, gate := map[[2]string]bool{}, d.authority(rules)
-	for _, o := range earlier.orders() {
-		seen[[2]string{o.in.key(), o.id}] = true
-	}
-	for _, o := range d.orders() {
-		if o.verb == waive && o.id != "" && !seen[[2]string{o.in.key(), o.id}] && gate.refusal(ctx, o) == "" {
-			now.Waivers = append(now.Waivers, o.waiver())
-		}
-	}
-	return now
-}

@@ -14,9 +14,10 @@ import (
 
 // Comment is a comment on the pull request, or with a Path on its diff.
 type Comment struct {
-	ID   int64  `json:"id"`
-	Body string `json:"body"`
-	User struct {
+	ID     int64  `json:"id"`
+	NodeID string `json:"node_id"`
+	Body   string `json:"body"`
+	User   struct {
 		Login string `json:"login"`
 		Type  string `json:"type"`
 	} `json:"user"`
@@ -29,6 +30,8 @@ type Comment struct {
 	Created   time.Time `json:"created_at,omitzero"`
 	Updated   time.Time `json:"updated_at,omitzero"`
 	Reactions []string  `json:"-"`
+	// Editor last edited it, or is "" if nobody has. Only GraphQL tells.
+	Editor string `json:"-"`
 }
 
 // Say adds a comment by login.
@@ -43,14 +46,22 @@ func (g *GitHub) Reply(to *Comment, login, body string) *Comment {
 	return g.add(&g.ReviewComments, login, Comment{Body: body, Path: to.Path, Thread: to.ID})
 }
 
-// Edit changes a comment, an hour after it was last written.
-func (c *Comment) Edit(body string) { c.Body, c.Updated = body, c.Updated.Add(time.Hour) }
+// Edit is EditAs by the comment's author.
+func (c *Comment) Edit(body string) { c.EditAs(c.User.Login, body) }
+
+// EditAs has login change a comment, as anyone with write permission can.
+func (c *Comment) EditAs(login, body string) {
+	c.Body, c.Editor = body, login
+	c.Updated = c.Updated.Add(time.Hour)
+}
 
 func (g *GitHub) add(to *[]*Comment, login string, c Comment) *Comment {
 	if c.ID, c.User.Login, c.User.Type = g.nextID(), login, "User"; strings.HasSuffix(login, "[bot]") {
 		c.User.Type = "Bot"
 	}
-	c.Created, c.Updated = time.Now(), time.Now()
+	c.NodeID = fmt.Sprint("IC_", c.ID)
+	c.Created = time.Now()
+	c.Updated = c.Created
 	*to = append(*to, &c)
 	return &c
 }
@@ -81,7 +92,7 @@ func (g *GitHub) edit(comments *[]*Comment) func(http.Header, *http.Request, Com
 		if refused = cmp.Or(refused, validateBody(in.Body)); refused != nil {
 			return nil, refused
 		}
-		c.Edit(in.Body)
+		c.EditAs(g.Login, in.Body)
 		return c, nil
 	}
 }

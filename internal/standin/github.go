@@ -103,7 +103,7 @@ func NewGitHub(gitDir string) *GitHub {
 	}
 	api, repo := http.NewServeMux(), APIPath+"/repos/"+Repository
 	pull, issue := fmt.Sprint(repo, "/pulls/", PullNumber), fmt.Sprint(repo, "/issues/", PullNumber)
-	route(api, "POST /api/graphql", g.viewer)
+	route(api, "POST /api/graphql", g.graphQL)
 	route(api, "GET "+pull, g.pull)
 	route(api, "GET "+repo+"/compare/{range}", g.compare)
 	route(api, "GET "+repo+"/collaborators/{login}/permission", g.permission)
@@ -263,10 +263,6 @@ func pathID(r *http.Request) int64 {
 }
 
 type nothing struct{}
-
-func (g *GitHub) viewer(http.Header, *http.Request, nothing) (raw, *refusal) {
-	return raw(`{"data":{"viewer":{"login":` + toJSON(g.Login) + `}}}`), nil
-}
 
 // PullJSON is the pull request as events and the API have it.
 func (g *GitHub) PullJSON() string {
