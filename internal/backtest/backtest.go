@@ -119,7 +119,7 @@ func (b *Backtest) Run(ctx context.Context, reviewer Reviewer, progress func(lin
 	}
 	progress(b.announce(estimates))
 
-	changes, shared, done := make([]Change, len(b.steps)), budget.New(b.Settings), 0
+	changes, shared, done := make([]Change, len(b.steps)), budget.New(b.Settings.Budget()), 0
 	b.each(ctx, func(i int, s conductor.Subject, p *plan.Plan) error {
 		s.Settings.Concurrency /= b.atOnce()
 		result, err := reviewer.Review(ctx, s, p, shared)

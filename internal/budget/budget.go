@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"sync"
-
-	"github.com/council-action/council-action/internal/policy"
 )
 
 const (
@@ -38,7 +36,7 @@ func (a amount) plus(b amount) amount { return amount{a.tokens + b.tokens, a.dol
 // Budget is shared by all the requests of a run. It is safe for concurrent use.
 type Budget struct {
 	limit  amount
-	prices policy.Prices
+	prices Pricer
 
 	mu    sync.Mutex
 	spent amount
@@ -47,9 +45,21 @@ type Budget struct {
 	settled chan struct{}
 }
 
-// New returns the budget that settings allow.
-func New(s policy.Settings) *Budget {
-	return &Budget{limit: amount{s.MaxTokens, s.MaxCost}, prices: s.Prices, held: map[*Hold]amount{}, settled: make(chan struct{})}
+// Pricer prices a model's tokens.
+type Pricer interface {
+	Cost(model string, in, cached, out int) (dollars float64, known bool)
+}
+
+// Limits is what a run may spend.
+type Limits struct {
+	Tokens  int
+	Dollars float64
+	Prices  Pricer
+}
+
+// New returns a budget of which nothing is spent.
+func New(l Limits) *Budget {
+	return &Budget{limit: amount{l.Tokens, l.Dollars}, prices: l.Prices, held: map[*Hold]amount{}, settled: make(chan struct{})}
 }
 
 // Hold is a request's estimate, set aside until it is settled.

@@ -57,7 +57,7 @@ func review(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex cod
 	// The reviews.
 	store := dispatch.OpenStore(ctx, storeConfig(s, w, opt, codex, earlier.Fixes()))
 	dispatcher := dispatch.Dispatcher{
-		Delegator: codex.session(w), Store: store, Budget: cmp.Or(opt.Budget, budget.New(s.Settings)), Concurrency: s.Settings.Concurrency, Progress: opt.Progress,
+		Delegator: codex.session(w), Store: store, Budget: cmp.Or(opt.Budget, budget.New(s.Settings.Budget())), Concurrency: s.Settings.Concurrency, Progress: opt.Progress,
 	}
 	own := checks.Run(p.Loaded, w, s.InForce)
 	batches := p.BatchesWithout(credited)

@@ -58,7 +58,7 @@ func call(opinion bool) Call {
 }
 
 func dispatcher(t *testing.T, cfg StoreConfig, m *model) Dispatcher {
-	return Dispatcher{Delegator: m, Store: OpenStore(t.Context(), cfg), Budget: budget.New(cfg.Settings), Concurrency: 1, Progress: func(string) {}}
+	return Dispatcher{Delegator: m, Store: OpenStore(t.Context(), cfg), Budget: budget.New(cfg.Settings.Budget()), Concurrency: 1, Progress: func(string) {}}
 }
 
 func fates(results []Result) (all []string) {

@@ -60,10 +60,6 @@ func (w Writer) Reviews(batches []plan.Batch, intent string) (calls []dispatch.C
 	return calls
 }
 
-func tokens(t delegate.Task) int {
-	return plan.Tokens(nil, t.Material, t.Guidance, t.Intent)
-}
-
 func (w Writer) question() string {
 	question := "Review this part of a change."
 	if w.Scan {

@@ -1,0 +1,8 @@
+package policy
+
+import "github.com/council-action/council-action/internal/budget"
+
+// Budget returns what a run may spend.
+func (s Settings) Budget() budget.Limits {
+	return budget.Limits{Tokens: s.MaxTokens, Dollars: s.MaxCost, Prices: s.Prices}
+}
