@@ -44,39 +44,39 @@ func (a Answerer) Answer(ctx context.Context, e Event) {
 	reading.Go(func() { d = a.Client.discussion(ctx, PullRequest{Number: e.commentOn}, a.Name) })
 	rules, rulesErr := a.Rules()
 	reading.Wait()
-	c, gate := *e.comment, d.authority(rules)
+	c, auth := *e.comment, d.authority(rules)
 
 	err := cmp.Or(rulesErr, d.pullErr, d.err)
 	if err == nil && c.onDiff {
 		err = d.reviewErr
 	}
 	if err == nil {
-		a.obey(ctx, d, c, gate)
+		a.obey(ctx, d, c, auth)
 		return
 	}
 	a.Runner.warn("The command could not be checked", "pull-requests: write", err)
-	if gate.needsWrite(ctx, c.User.Login) == "" {
+	if auth.needsWrite(ctx, c.User.Login) == "" {
 		a.reply(ctx, d, c, c.key(), "The command could not be checked, so nothing was re-run. This workflow run's log says why. "+nextRunReads)
 	}
 }
 
 const nextRunReads = "The next review reads it, so re-run the review's job."
 
-func (a Answerer) obey(ctx context.Context, d *Discussion, c comment, gate *authority) {
+func (a Answerer) obey(ctx context.Context, d *Discussion, c comment, auth *authority) {
 	recorded, head := a.Peek(d.Ledger), d.PullRequest.Head
 	var says []string
 	allowed, valid := false, false
-	for _, o := range d.ordersIn(c) {
-		why := gate.refusal(ctx, o)
+	for _, cmd := range d.commandsIn(c) {
+		why := auth.refusal(ctx, cmd)
 		if why == "" {
 			allowed = true
-			if why = o.fault(head); why == "" && o.verb == waive && !d.hasFinding(recorded, o.id) {
-				why = d.unknown(o.id)
+			if why = cmd.fault(head); why == "" && cmd.verb == waive && !d.hasFinding(recorded, cmd.id) {
+				why = d.unknown(cmd.id)
 			}
 		}
 		if why == "" {
 			valid = true
-		} else if text := ignored(o, why); !slices.Contains(says, text) {
+		} else if text := ignored(cmd, why); !slices.Contains(says, text) {
 			says = append(says, text)
 		}
 	}
@@ -84,7 +84,7 @@ func (a Answerer) obey(ctx context.Context, d *Discussion, c comment, gate *auth
 	case valid:
 		obstacle := a.rerun(ctx, recorded, head)
 		// A reaction may move the comment's time, and under restricted rules it would then count as edited.
-		if obstacle != "" || gate.rules.restricted() {
+		if obstacle != "" || auth.rules.restricted() {
 			says = append(says, cmp.Or(obstacle, "The review is running again, and will apply the command."))
 		} else {
 			a.Runner.Print("The review is running again.")
@@ -93,7 +93,7 @@ func (a Answerer) obey(ctx context.Context, d *Discussion, c comment, gate *auth
 		a.reply(ctx, d, c, c.key(), says...)
 	case allowed:
 		a.reply(ctx, d, c, c.key(), says...)
-	case gate.needsWrite(ctx, c.User.Login) == "":
+	case auth.needsWrite(ctx, c.User.Login) == "":
 		a.reply(ctx, d, c, "for "+c.User.Login, says...) // so each refusal is said to them once
 	default:
 		a.Runner.Print(strings.Join(says, "\n")) // anyone can comment, and must not be able to make us post

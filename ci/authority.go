@@ -52,11 +52,11 @@ func (d *Discussion) authority(rules WaiveRules) *authority {
 	return &authority{d.client, rules, d.PullRequest.author, map[string]lookup[int]{}, map[[2]string]lookup[bool]{}}
 }
 
-// refusal says why an order does not count as coming from someone who may give it, or is "".
-func (a *authority) refusal(ctx context.Context, o order) string {
-	login, waives := o.in.User.Login, o.verb == waive || o.verb == acceptGaps
+// refusal says why a command does not count as coming from someone who may give it, or is "".
+func (a *authority) refusal(ctx context.Context, cmd postedCommand) string {
+	login, waives := cmd.in.User.Login, cmd.verb == waive || cmd.verb == acceptGaps
 	switch {
-	case a.rules.restricted() && o.in.edited():
+	case a.rules.restricted() && cmd.in.edited():
 		return "its comment was edited, and anyone with write permission could have done that. Post it again as a new comment"
 	case !waives:
 		return a.needsWrite(ctx, login)
@@ -64,7 +64,7 @@ func (a *authority) refusal(ctx context.Context, o order) string {
 		return "`self-waive` is off, and the pull request's author could not be read"
 	case a.rules.RefuseAuthor && strings.EqualFold(login, a.author):
 		return "they are the pull request's author, and `self-waive` is off"
-	case a.rules.restricted() && o.thread != nil && o.thread.edited():
+	case a.rules.restricted() && cmd.thread != nil && cmd.thread.edited():
 		return "the first comment of its thread was edited, so it must name the finding's id"
 	case len(a.rules.By) == 0:
 		return a.needsWrite(ctx, login)

@@ -1,64 +1,136 @@
 package ci
 
 import (
-	"regexp"
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
+	"github.com/council-action/council-action/scorecard"
 )
 
-// The verbs of commands.
-const (
-	waive       = "waive"
-	acceptGaps  = "accept-gaps"
-	reviewAgain = "review"
-)
-
-// command is a line that starts with /council. Its verb can be any word.
-type command struct {
-	verb string
-	// words are all that follows the verb. id is the first of them if that is hexadecimal, and reason the others.
-	words, id, reason string
+// Commands is the commands that count in a pull request's comments.
+type Commands struct {
+	// Waivers are in the order in which they were given.
+	Waivers      []CommentWaiver
+	GapsAccepted *scorecard.Waiver
+	// Notices say which commands were ignored, and why.
+	Notices []string
+	// Review is the key of the newest comment that says `/council review`, or "".
+	Review string
 }
 
-var (
-	commandLine = regexp.MustCompile("(?i)^`?/council(?:$|\\s+([\\w-]*):?\\s*(.*)$)")
-	leadingID   = regexp.MustCompile("(?i)^`?([0-9a-f]+)\\b`?[:;,.]?\\s*")
-)
-
-// paragraphLines returns the lines of a comment's own paragraphs, and so none of a code block, a quote or hidden HTML.
-func paragraphLines(body string) (lines []string) {
-	source := []byte(body)
-	for block := goldmark.DefaultParser().Parse(text.NewReader(source)).FirstChild(); block != nil; block = block.NextSibling() {
-		if block.Kind() == ast.KindParagraph {
-			lines = append(lines, strings.Split(string(block.Lines().Value(source)), "\n")...)
-		}
-	}
-	return lines
+// CommentWaiver is a waiver that was given in a comment.
+type CommentWaiver struct {
+	scorecard.Waiver
+	// Comment is a key that stays the comment's, such as "c123", or "r456" for one on the diff.
+	Comment string
 }
 
-// parseCommands reads the commands that start a line. Our own comments hold text
-// from the change, and with a personal token their author has write permission.
-func parseCommands(body string) (commands []command) {
-	if strings.HasPrefix(body, markerStart) || !strings.Contains(strings.ToLower(body), "/council") {
+// postedCommand is a command in a comment.
+type postedCommand struct {
+	command
+	in comment
+	// thread is the comment of ours that gave it its id, or nil if it named one.
+	thread *thread
+}
+
+func (cmd postedCommand) waiver() CommentWaiver {
+	return CommentWaiver{scorecard.Waiver{ID: cmd.id, By: cmd.in.User.Login, Reason: cmd.reason}, cmd.in.key()}
+}
+
+// commands returns none for a bot's comment.
+func (c comment) commands() []command {
+	if c.User.Type == "Bot" {
 		return nil
 	}
-	for _, line := range paragraphLines(body) {
-		line = strings.Join(strings.Fields(line), " ") // a pasted command can have no-break spaces
-		m := commandLine.FindStringSubmatch(line)
-		if m == nil {
-			continue
+	return parseCommands(c.Body)
+}
+
+func (d *Discussion) commandsIn(c comment) (commands []postedCommand) {
+	for _, parsed := range c.commands() {
+		cmd := postedCommand{command: parsed, in: c}
+		if cmd.verb == waive && c.Thread != 0 {
+			threads := d.threads()
+			// A reason can start with a word that is hexadecimal by chance, such as "dead" or "a".
+			if i := slices.IndexFunc(threads, func(t thread) bool { return t.ID == c.Thread }); i >= 0 && len(cmd.id) != len(threads[i].finding) {
+				cmd.thread, cmd.id, cmd.reason = &threads[i], threads[i].finding, cmd.words
+			}
 		}
-		if strings.HasPrefix(line, "`") {
-			m[2] = strings.TrimSuffix(m[2], "`")
-		}
-		c := command{verb: strings.ToLower(m[1]), words: m[2], reason: m[2]}
-		if id := leadingID.FindStringSubmatch(c.words); id != nil {
-			c.id, c.reason = strings.ToLower(id[1]), c.words[len(id[0]):]
-		}
-		commands = append(commands, c)
+		commands = append(commands, cmd)
 	}
 	return commands
+}
+
+// postedCommands returns every command, oldest first.
+func (d *Discussion) postedCommands() (all []postedCommand) {
+	for _, c := range slices.Concat(d.comments, d.reviewComments) {
+		all = append(all, d.commandsIn(c)...)
+	}
+	slices.SortStableFunc(all, func(a, b postedCommand) int {
+		return cmp.Or(a.in.Created.Compare(b.in.Created), cmp.Compare(a.in.ID, b.in.ID))
+	})
+	return all
+}
+
+// Commands checks each command against the rules. What cannot be read or checked does not count.
+func (d *Discussion) Commands(ctx context.Context, who WaiveRules) Commands {
+	all, auth, head := Commands{Notices: d.unreadNotices()}, d.authority(who), d.PullRequest.Head
+	for _, cmd := range d.postedCommands() {
+		if cmd.verb == acceptGaps && head != "" && !strings.HasPrefix(head, cmd.id) {
+			continue // it was for an earlier commit
+		}
+		switch why := cmp.Or(auth.refusal(ctx, cmd), cmd.fault(head)); {
+		case why != "":
+			if notice := ignored(cmd, why); !slices.Contains(all.Notices, notice) {
+				all.Notices = append(all.Notices, notice)
+			}
+		case cmd.verb == waive:
+			all.Waivers = append(all.Waivers, cmd.waiver())
+		case cmd.verb == acceptGaps:
+			all.GapsAccepted = new(cmd.waiver().Waiver)
+		default:
+			all.Review = cmd.in.key()
+		}
+	}
+	return all
+}
+
+func ignored(cmd postedCommand, why string) string {
+	return fmt.Sprintf("A `/council` command by `%s` is ignored: %s.", cmd.in.User.Login, why)
+}
+
+func (d *Discussion) unreadNotices() []string {
+	switch {
+	case denied(d.err):
+		return []string{fmt.Sprintf("The comments could not be read, so no waiver in them applies and no earlier finding is carried. "+
+			"The job needs `pull-requests: read`. (%v)", d.err)}
+	case d.err != nil:
+		return []string{fmt.Sprintf("Waivers in comments could not be read, so none applies. (%v)", d.err)}
+	case d.reviewErr != nil:
+		return []string{fmt.Sprintf("The inline threads could not be read, so no waiver in them applies. (%v)", d.reviewErr)}
+	default:
+		return nil
+	}
+}
+
+// fault says what is wrong with a command, whoever gave it, or is "".
+func (c command) fault(head string) string {
+	switch {
+	case c.verb == reviewAgain:
+		return ""
+	case c.verb != waive && c.verb != acceptGaps:
+		return "the commands are `/council waive ID REASON`, `/council accept-gaps HEAD_SHA REASON` and `/council review`"
+	case c.id == "" || c.reason == "" || c.reason == "REASON":
+		return "it needs an id or commit, and then a reason on the same line"
+	case c.verb == waive || c.id == head:
+		return ""
+	case head == "":
+		return "the pull request's head could not be read"
+	case strings.HasPrefix(head, c.id):
+		return "it needs the commit's whole SHA, since another commit can be made to share a short one"
+	default:
+		return fmt.Sprintf("gaps can only be accepted for the pull request's head, which is `%s`", head)
+	}
 }

@@ -19,7 +19,7 @@ type Discussion struct {
 	PullRequest *PullRequest
 	// Ledger is the block in our summary comment, or "" if there is none. A damaged block is never "".
 	Ledger string
-	// Unread says why GitHub failed to give the comments. It is nil if the token may not read them: Orders has a notice for that.
+	// Unread says why GitHub failed to give the comments. It is nil if the token may not read them: Commands has a notice for that.
 	Unread error
 
 	client *Client

@@ -57,7 +57,7 @@ func TestCommentsThatCannotBeRead(t *testing.T) {
 	h.Fail(standin.Fault{Method: "GET", PathHolds: "issues", Status: 403})
 	d := h.discussion()
 	equal(t, "unread, without permission", d.Unread, nil)
-	holds(t, fmt.Sprint(d.Orders(t.Context(), WaiveRules{}).Notices), "pull-requests: read")
+	holds(t, fmt.Sprint(d.Commands(t.Context(), WaiveRules{}).Notices), "pull-requests: read")
 
 	h.Fail(spent("GET", "issues"), spent("GET", "issues"))
 	holds(t, fmt.Sprint(h.discussion().Unread), "rate limit")

@@ -17,13 +17,13 @@ func (d *Discussion) storedSince(ctx context.Context, earlier *Discussion, rules
 	if earlier == nil {
 		return now
 	}
-	seen, gate := map[[2]string]bool{}, d.authority(rules)
-	for _, o := range earlier.orders() {
-		seen[[2]string{o.in.key(), o.id}] = true
+	seen, auth := map[[2]string]bool{}, d.authority(rules)
+	for _, cmd := range earlier.postedCommands() {
+		seen[[2]string{cmd.in.key(), cmd.id}] = true
 	}
-	for _, o := range d.orders() {
-		if o.verb == waive && o.id != "" && !seen[[2]string{o.in.key(), o.id}] && gate.refusal(ctx, o) == "" {
-			now.Waivers = append(now.Waivers, o.waiver())
+	for _, cmd := range d.postedCommands() {
+		if cmd.verb == waive && cmd.id != "" && !seen[[2]string{cmd.in.key(), cmd.id}] && auth.refusal(ctx, cmd) == "" {
+			now.Waivers = append(now.Waivers, cmd.waiver())
 		}
 	}
 	return now

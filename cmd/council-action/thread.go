@@ -17,16 +17,16 @@ func (j *reviewJob) thread(ctx context.Context) (conductor.Thread, []string) {
 	if discussion == nil {
 		return conductor.Thread{}, nil
 	}
-	pr, orders := discussion.PullRequest, discussion.Orders(ctx, j.rules)
+	pr, commands := discussion.PullRequest, discussion.Commands(ctx, j.rules)
 	t := conductor.Thread{
 		PullRequest: &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, Description: pr.Description(),
-		Waivers: ledgerWaivers(orders.Waivers), GapsAccepted: orders.GapsAccepted, Epoch: orders.Review,
+		Waivers: ledgerWaivers(commands.Waivers), GapsAccepted: commands.GapsAccepted, Epoch: commands.Review,
 	}
 	if j.event.Whole(j.scope) {
 		t.Owner = fmt.Sprintf("%s#%d %s", os.Getenv("GITHUB_REPOSITORY"), pr.Number, j.scope.Name)
 		t.Ledger, t.Unread, t.Run = discussion.Ledger, discussion.Unread, j.event.OwnRun()
 	}
-	return t, orders.Notices
+	return t, commands.Notices
 }
 
 func ledgerWaivers(commented []ci.CommentWaiver) (all []ledger.Waiver) {
