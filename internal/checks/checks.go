@@ -49,22 +49,8 @@ func Run(files []*change.File, w *workspace.Workspace, in policy.InForce) (r Res
 			Ask:   "Mend it, and check it with `council-action plan --config FILE`.",
 		}))
 	}
-	r.Notices = append(r.Notices, imagesLeftOut(files, w)...)
+	r.Notices = append(r.Notices, notShownAsStored(files, w)...)
 	return r
-}
-
-// imagesLeftOut names the notebooks of which no check and no model saw the image data.
-func imagesLeftOut(files []*change.File, w *workspace.Workspace) (notices []string) {
-	var names []string
-	for _, f := range files {
-		if f.ImagesLeftOut() {
-			names = append(names, "`"+text.QuoteName(f.Path)+"`")
-		}
-	}
-	if len(names) == 0 {
-		return nil
-	}
-	return []string{"Image data was left out of the review of " + w.MaskDiff(text.List(names, maxNamed)) + "."}
 }
 
 // open gives a finding its id and, as evidence, the first line of place.
