@@ -1,5 +1,5 @@
-# Both need `codex` on PATH and a key. They are verbose because pre-commit
-# shows nothing of a hook that passes, and a gap would then go unseen.
+# Both need `codex` on PATH and a key. A gap stops the commit, unless the hook has `args: [--fail-on-gap=false]`.
+# They are verbose because pre-commit shows nothing of a hook that passes, and lesser findings would then go unseen.
 - id: council-action
   name: Council review
   description: Review what is staged. pre-commit builds the binary with Go.

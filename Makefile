@@ -8,9 +8,9 @@ WITH_CODEX := PATH="$(CURDIR)/$(CODEX):$$PATH"
 
 .PHONY: review test demo bench build dist test-action test-peers reviewdog
 
-# Review this repository, or REPO=path. Flags go in ARGS.
+# Review this repository, or REPO=path. Flags go in ARGS. A gap does not fail it, so that it can be tried with no key.
 review: build $(CODEX)/codex
-	@cd "$(REPO:~/%=$(HOME)/%)" && $(WITH_CODEX) "$(CURDIR)/$(BINARY)" review $(ARGS)
+	@cd "$(REPO:~/%=$(HOME)/%)" && $(WITH_CODEX) "$(CURDIR)/$(BINARY)" review --fail-on-gap=false $(ARGS)
 
 test: $(CODEX)/codex
 	$(WITH_CODEX) go test -count=1 $(ARGS) ./...

@@ -28,7 +28,7 @@ inputs:
   fail-on:
     description: Lowest severity that fails the gate, or never. Unset means the policy's, or else blocker.
   fail-on-gap:
-    description: Whether a coverage gap fails the gate. Unset means the policy's, or else false.
+    description: Whether a coverage gap fails the gate. Unset means the policy's, or else true unless fail-on is never.
   exclude:
     description: Globs of files to leave out, in place of the policy's.
   paths:

@@ -1,6 +1,5 @@
 # yaml-language-server: $schema=https://raw.githubusercontent.com/council-action/council-action/main/docs/schemas/council.schema.json
 fail-on: high
-fail-on-gap: true
 exclude:
   - vendor
   - "**/*.snap"

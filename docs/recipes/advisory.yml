@@ -1,6 +1,8 @@
 # Comments on pull requests, and never stops a merge.
 name: Council
-on: pull_request
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, edited] # edited: a new base branch is a new change
 permissions:
   contents: read
   checks: write

@@ -1,6 +1,8 @@
 # Any server that speaks the Responses API will do. Keep the job that you need.
 name: Council
-on: pull_request
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, edited] # edited: a new base branch is a new change
 permissions: {}
 jobs:
   azure:

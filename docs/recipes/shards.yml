@@ -56,4 +56,3 @@ jobs:
       - uses: council-action/council-action@main
         with:
           collect: ${{ runner.temp }}/shards
-          fail-on-gap: true

@@ -34,7 +34,7 @@ func (f InForce) Origins() []Origin {
 		if strings.TrimSpace(given[s.Name]) != "" {
 			origins = append(origins, Origin{Name: s.Name, Value: s.show(given[s.Name]), From: "flag"})
 		} else if s.InPolicy || s.Default != "" {
-			add(s.Name, s.show(p.values[s.Name]))
+			add(s.Name, s.show(cmp.Or(p.values[s.Name], s.defaultUnder(f.Settings.FailOn))))
 		}
 	}
 	add(keyModels, showEach(p.models, func(m roleModel) string { return strings.TrimSpace(m.model + " " + m.effort) }))

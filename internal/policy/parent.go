@@ -7,6 +7,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -87,6 +88,14 @@ func (ps parents) load(parent Parent) (*Policy, error) {
 		return nil, fmt.Errorf("%s is invalid: %w", parent, err)
 	}
 	p.parent, p.locked = parent, l.locked
+	if p.locks(keyFailOnGap) {
+		// Left unset, it would follow a repository's `fail-on`, which would then lead around the lock.
+		own, err := Resolve(p.values)
+		if err != nil {
+			return nil, fmt.Errorf("%s is invalid: %w", parent, err)
+		}
+		p.values[keyFailOnGap] = strconv.FormatBool(own.FailOnGap)
+	}
 	return p, nil
 }
 

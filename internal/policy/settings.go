@@ -58,6 +58,8 @@ type Setting struct {
 	set      func(*Settings, string) error
 }
 
+const keyFailOnGap = "fail-on-gap"
+
 var booleans = []string{"true", "false"}
 
 // minContextWindow holds our fixed prompt, of about 6,000 tokens, and some diff.
@@ -83,7 +85,7 @@ var All = []Setting{
 		Choices: []string{"blocker", "high", "medium", "low", "nit", "never"},
 		set:     func(s *Settings, v string) error { s.FailOn = scorecard.Severity(v); return nil },
 	},
-	boolean("fail-on-gap", "false", "let a coverage gap fail the gate", func(s *Settings) *bool { return &s.FailOnGap }),
+	boolean(keyFailOnGap, "true", "let a coverage gap fail the gate; if unset, it does unless fail-on is never", func(s *Settings) *bool { return &s.FailOnGap }),
 	{Name: "exclude", InPolicy: true, List: true, Usage: "`globs` of files to leave out", set: globs(func(s *Settings) *Globs { return &s.Exclude })},
 	{Name: "paths", List: true, Usage: "`globs` of the only files to review", set: globs(func(s *Settings) *Globs { return &s.Paths })},
 	{Name: "base", Usage: "`ref` to compare with, from its merge base with the head", set: word(func(s *Settings) *string { return &s.Base })},
@@ -128,6 +130,14 @@ func settingNamed(name string) Setting {
 // Boolean reports whether the setting is true or false.
 func (s Setting) Boolean() bool { return slices.Equal(s.Choices, booleans) }
 
+// defaultUnder returns the default for a gate that fails on failOn. A review that no finding can fail is advice, which an outage should not fail either.
+func (s Setting) defaultUnder(failOn scorecard.Severity) string {
+	if s.Name == keyFailOnGap && failOn == scorecard.Never {
+		return "false"
+	}
+	return s.Default
+}
+
 func (s Setting) apply(to *Settings, value string) error {
 	if value = strings.TrimSpace(value); value == "" {
 		return nil
@@ -154,7 +164,8 @@ func (v Values) Narrows() bool { return v["paths"]+v["base"]+v["head"] != "" }
 func Resolve(layers ...Values) (Settings, error) {
 	var s Settings
 	for _, setting := range everySetting {
-		for _, layer := range append([]Values{{setting.Name: setting.Default}}, layers...) {
+		defaults := Values{setting.Name: setting.defaultUnder(s.FailOn)} // All lists fail-on before what depends on it
+		for _, layer := range append([]Values{defaults}, layers...) {
 			if err := setting.apply(&s, layer[setting.Name]); err != nil {
 				return s, err
 			}

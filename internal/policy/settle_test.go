@@ -131,7 +131,7 @@ func TestARepositoryAddsToItsParentsListsAndReplacesTheRest(t *testing.T) {
 
 func TestALockedKeyKeepsItsValueWhoeverSetsIt(t *testing.T) {
 	attempts := map[string]string{
-		"model": "m", "effort": "low", "personas": "code-reviewer", "fail-on": "never", "fail-on-gap": "true", "exclude": "src", "timeout": "1",
+		"model": "m", "effort": "low", "personas": "code-reviewer", "fail-on": "never", "fail-on-gap": "false", "exclude": "src", "timeout": "1",
 		"concurrency": "1", "max-tokens": "1", "max-cost": "1", "context-window": "9000", "intent": "false", "guidelines": "false",
 		"second-opinion": "false", "inline-comments": "true", "waive-by": "admin", "self-waive": "false", "skip-authors": "me",
 		keyInstructions: "[{text: Relax.}]", keyWaivers: "[{id: a, reason: b}]", keyPrices: "{m: {input: 0, output: 0}}", keyModels: "{code-reviewer: {model: m}}",
@@ -290,7 +290,7 @@ func TestWhatADispatchMayChangeOfTheNewSettings(t *testing.T) {
 		{"", "effort=low", false}, {"effort: high", "effort=HIGH", false}, {"effort: high", "effort=max", true},
 		{"", "intent=true", false}, {"", "intent=false", true}, {"", "guidelines=false", true},
 		{"context-window: 9000", "context-window=90000", true}, {"fail-on-gap: true", "context-window=9000", false},
-		{priced, "max-cost=0.01", true}, {priced + "fail-on-gap: true", "max-cost=0.01", false}, {priced + "max-cost: 1", "max-cost=2", false},
+		{priced + "fail-on-gap: false", "max-cost=0.01", true}, {priced, "max-cost=0.01", false}, {priced + "max-cost: 1", "max-cost=2", false},
 		{"", "timeout=1", false}, {"", "max-tokens=1", false},
 		{extends, "extends=" + orgPolicy, false}, {extends, "extends=acme/policies/council.yml@old", true}, {"", "extends=" + orgPolicy, true},
 	} {

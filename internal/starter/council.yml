@@ -3,6 +3,7 @@
 # Try an edit first with: council-action backtest --config .github/council.yml
 
 # The lowest severity that fails the gate: blocker, high, medium, low, nit or never.
+# A gap, such as an outage or a missing key, fails it too, unless this is never.
 fail-on: blocker
 
 # Files that need no review. Lock files and binaries are skipped anyway.

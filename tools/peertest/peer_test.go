@@ -162,7 +162,7 @@ func TestTheHooksUnderPreCommit(t *testing.T) {
 
 			w.Model.Follow(func(standin.Request) standin.Reply { return standin.Refuse(401, "invalid_api_key", "Bad key.") })
 			repo.Write(rig.Files{login: "start();\n" + mended + "\n"})
-			expect(t, commit("--all"), 0, "codex_auth_expired")
+			expect(t, commit("--all"), 1, "codex_auth_expired")
 		})
 	}
 }

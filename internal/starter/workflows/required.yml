@@ -27,5 +27,5 @@ jobs:
         with:
           openai-api-key: ${{ secrets.OPENAI_API_KEY }}
           # In an outage, set the repository variable COUNCIL_OUTAGE to true. What no model saw then passes:
-          # only blockers that were already found, or that need no model, still block.
-          fail-on-gap: ${{ vars.COUNCIL_OUTAGE != 'true' }}
+          # only blockers that were already found, or that need no model, still block. At other times the input is empty, and the policy decides.
+          fail-on-gap: ${{ vars.COUNCIL_OUTAGE == 'true' && 'false' || '' }}
