@@ -52,7 +52,10 @@ func TestEachFailureIsAGapEverywhere(t *testing.T) {
 func TestFailOnGap(t *testing.T) {
 	t.Parallel()
 	w := world(t, nil, nil)
-	ends(t, w, w.Action(rig.Job{Env: w.WithoutCodex(), Inputs: rig.Vars{"fail-on-gap": "True"}}), "incomplete failure 1 codex_not_installed")
+	for _, lenient := range []rig.Vars{{"fail-on-gap": "False"}, {"fail-on": "never"}} {
+		ends(t, w, w.Action(rig.Job{Env: w.WithoutCodex(), Inputs: lenient}), "incomplete neutral 0 codex_not_installed")
+	}
+	ends(t, w, w.Action(rig.Job{Env: w.WithoutCodex()}), "incomplete failure 1 codex_not_installed")
 	holds(t, w.GitHub.Comments[0].Body, "/council accept-gaps "+w.GitHub.Head)
 }
 

@@ -154,7 +154,7 @@ func ends(t *testing.T, w *rig.World, run *rig.Run, want string) *rig.Run {
 const (
 	blocked = "blocked failure 1"
 	passed  = "pass success 0"
-	gapped  = "incomplete neutral 0 "
+	gapped  = "incomplete failure 1 "
 )
 
 func places(w *rig.World) (all []string) {
