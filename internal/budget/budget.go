@@ -10,8 +10,6 @@ import (
 const (
 	// opinionTokens is about what a second opinion's first request takes.
 	opinionTokens = 8000
-	// answerTokens is about how much of a request's estimate is output.
-	answerTokens = 300
 )
 
 // Request is a request that is about to be made.

@@ -47,7 +47,7 @@ func (w Writer) Questions(questions []opinion.Question, batches []plan.Batch) (c
 			personas = append(personas, f.Persona())
 		}
 		slices.Sort(personas)
-		calls = append(calls, dispatch.Call{Task: t, Files: files, Personas: slices.Compact(personas), Finding: f.ID, Tokens: tokens(t)})
+		calls = append(calls, dispatch.Call{Task: t, Files: files, Personas: slices.Compact(personas), Finding: f.ID, Tokens: t.EstimatedTokens()})
 	}
 	return calls
 }

@@ -55,7 +55,7 @@ func (w Writer) Reviews(batches []plan.Batch, intent string) (calls []dispatch.C
 		if task.Material = w.Workspace.MaskDiff(plan.Diff(b.Parts)); b.Persona.Name == policy.CodeReviewer {
 			task.Intent = intent
 		}
-		calls = append(calls, dispatch.Call{Task: task, Files: files, Personas: []string{b.Persona.Name}, Tokens: tokens(task)})
+		calls = append(calls, dispatch.Call{Task: task, Files: files, Personas: []string{b.Persona.Name}, Tokens: task.EstimatedTokens()})
 	}
 	return calls
 }
