@@ -6,16 +6,21 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/google/renameio/v2"
 )
+
+// maxEntryBytes is far above any real value. Others can write the folder, so it bounds what a read takes.
+const maxEntryBytes = 32 << 20
 
 // Dir is a folder of values of type T. Its keys are SHA-256 digests in hex.
 type Dir[T any] string
@@ -34,7 +39,7 @@ func checksum(key string, value []byte) string {
 
 func (d Dir[T]) path(key string) string { return filepath.Join(string(d), key+".json") }
 
-// Put stores a value.
+// Put stores a value, or fails if Get would find it too large.
 func (d Dir[T]) Put(key string, value T) error {
 	raw, err := json.Marshal(value)
 	if err != nil {
@@ -44,6 +49,9 @@ func (d Dir[T]) Put(key string, value T) error {
 	if err != nil {
 		return err
 	}
+	if len(data) > maxEntryBytes {
+		return fmt.Errorf("a value of %d bytes is over the limit of %d MiB", len(data), maxEntryBytes>>20)
+	}
 	if err := os.MkdirAll(string(d), 0o755); err != nil {
 		return err
 	}
@@ -52,7 +60,7 @@ func (d Dir[T]) Put(key string, value T) error {
 
 // Get returns a value, and marks it as recently used.
 func (d Dir[T]) Get(key string) (value T, ok bool) {
-	data, err := os.ReadFile(d.path(key))
+	data, err := readEntry(d.path(key))
 	var e entry
 	if err != nil || json.Unmarshal(data, &e) != nil || e.Checksum != checksum(key, e.Value) || json.Unmarshal(e.Value, &value) != nil {
 		return value, false
@@ -60,6 +68,27 @@ func (d Dir[T]) Get(key string) (value T, ok bool) {
 	_ = os.Chtimes(d.path(key), time.Time{}, time.Now()) // at worst it is pruned early
 	return value, true
 }
+
+// readEntry follows no link, and does not wait for a pipe's writer.
+func readEntry(path string) ([]byte, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if !readable(info) {
+		return nil, fs.ErrInvalid
+	}
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(file, data)
+	return data, err
+}
+
+func readable(info fs.FileInfo) bool { return info.Mode().IsRegular() && info.Size() <= maxEntryBytes }
 
 // Prune removes the least recently used values until the rest fit in limit bytes. It leaves other files alone.
 func (d Dir[T]) Prune(limit int64) {
@@ -72,7 +101,10 @@ func (d Dir[T]) Prune(limit int64) {
 	}
 	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, info := range entries {
-		if limit -= info.Size(); limit < 0 {
+		if readable(info) { // what cannot be read must not crowd out what can
+			limit -= info.Size()
+		}
+		if limit < 0 || !readable(info) {
 			_ = os.Remove(filepath.Join(string(d), info.Name())) // another run may have been first
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -59,5 +60,55 @@ func TestPruneKeepsWhatWasUsedLastAndWhatIsNotOurs(t *testing.T) {
 	}
 	if left != "acn" {
 		t.Errorf("left: %s", left)
+	}
+}
+
+func TestOnlyARegularFileWithinTheLimitIsRead(t *testing.T) {
+	elsewhere := Dir[string](t.TempDir())
+	rig.Must(t, elsewhere.Put(key("a"), "value"))
+	whole, err := os.ReadFile(elsewhere.path(key("a")))
+	rig.Must(t, err)
+	padded := func(size int) func(string) error {
+		return func(path string) error {
+			return os.WriteFile(path, append(bytes.Repeat([]byte(" "), size-len(whole)), whole...), 0o644)
+		}
+	}
+	for name, c := range map[string]struct {
+		create func(path string) error
+		read   bool
+	}{
+		"at the limit":   {padded(maxEntryBytes), true},
+		"past the limit": {padded(maxEntryBytes + 1), false},
+		"a link":         {func(path string) error { return os.Symlink(elsewhere.path(key("a")), path) }, false},
+		"a pipe":         {func(path string) error { return syscall.Mkfifo(path, 0o644) }, false},
+		"a folder":       {func(path string) error { return os.Mkdir(path, 0o755) }, false},
+	} {
+		d := Dir[string](t.TempDir())
+		rig.Must(t, c.create(d.path(key("a"))))
+		_, got := d.Get(key("a"))
+		gathered := len(d.Gather(func(string) bool { return false })) == 1
+		if got != c.read || gathered != c.read {
+			t.Errorf("%s: got %v, gathered %v", name, got, gathered)
+		}
+	}
+}
+
+func TestAValueThatCouldNotBeReadBackIsRefused(t *testing.T) {
+	err := Dir[string](t.TempDir()).Put(key("a"), strings.Repeat("x", maxEntryBytes))
+	if err == nil || !strings.Contains(err.Error(), "32 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnEntryPastTheLimitCrowdsOutNoOther(t *testing.T) {
+	d := Dir[string](t.TempDir())
+	rig.Must(t, d.Put(key("a"), "value"))
+	rig.Must(t, os.Chtimes(d.path(key("a")), time.Time{}, time.Unix(1000, 0)))
+	rig.Must(t, d.Put(key("b"), ""))
+	rig.Must(t, os.Truncate(d.path(key("b")), 4*maxEntryBytes))
+	d.Prune(2 * maxEntryBytes)
+	_, kept := d.Get(key("a"))
+	if _, err := os.Stat(d.path(key("b"))); !kept || err == nil {
+		t.Errorf("the small one was kept: %v; the large one: %v", kept, err)
 	}
 }
