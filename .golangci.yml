@@ -15,8 +15,8 @@ linters:
         annotate:
           files: ["${base-path}/annotate/**", "!$test"]
           list-mode: lax
-          allow: [github.com/council-action/council-action/scorecard]
-          deny: [{pkg: github.com/council-action/council-action, desc: only scorecard}, {pkg: os, desc: no I/O}]
+          allow: [github.com/council-action/council-action/scorecard, github.com/council-action/council-action/internal/text]
+          deny: [{pkg: github.com/council-action/council-action, desc: only scorecard and text}, {pkg: os, desc: no I/O}]
         ci:
           files: ["${base-path}/ci/**", "!$test"]
           list-mode: lax

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -96,18 +97,11 @@ func (o outline) cost(r *scorecard.Report) string {
 		parts[len(parts)-1] += fmt.Sprintf(" (%s cached)", number(u.TokensCached))
 	}
 	if u.Cost.Known {
-		parts = append(parts, dollars(u.Cost.Dollars))
+		parts = append(parts, text.Dollars(u.Cost.Dollars))
 	} else if tokens > 0 {
 		parts = append(parts, "set `prices`"+labelled(" for ", some(u.Models.Names(), 3, code))+" in the policy to see the cost")
 	}
 	return strings.Join(parts, " · ")
-}
-
-func dollars(amount float64) string {
-	if amount > 0 && amount < 0.005 {
-		return "under $0.01"
-	}
-	return fmt.Sprintf("$%.2f", amount)
 }
 
 func howToWaive(r *scorecard.Report, f scorecard.Checked) string {

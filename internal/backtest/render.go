@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/council-action/council-action/annotate"
+	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -54,14 +55,11 @@ func count(n int, noun string) string {
 }
 
 func (c Cost) String() string {
-	switch tokens := count(c.Tokens, "token"); {
-	case !c.Dollars.Known:
+	tokens := count(c.Tokens, "token")
+	if !c.Dollars.Known {
 		return tokens
-	case c.Dollars.Dollars > 0 && c.Dollars.Dollars < 0.01:
-		return tokens + " (under $0.01)"
-	default:
-		return fmt.Sprintf("%s ($%.2f)", tokens, c.Dollars.Dollars)
 	}
+	return fmt.Sprintf("%s (%s)", tokens, text.Dollars(c.Dollars.Dollars))
 }
 
 // view is what the layouts see.
