@@ -32,13 +32,15 @@ func (s *Session) callRelayed(ctx context.Context, d *delegation, schema string)
 		},
 		Left:  d.clock.left,
 		Ready: func(ctx context.Context) error { return s.waitForCopy(ctx, d) },
+
+		MaskResult: s.resultMasker(),
 	})
 	run, err := s.runCodex(ctx, d, schema, codex.Provider{RelayURL: route.relay.URL(), Token: lease.Token}, func() bool { return lease.Report().Commentary })
 	lease.Close()
 	run.traffic = lease.Report()
 	run.traffic.Model = cmp.Or(run.traffic.Model, d.Model)
 	if f := run.traffic.Failure; f != nil { // the provider's own words say more than Codex's
-		run.Failure, run.cause = s.mask(f.Message), f.Cause
+		run.Failure, run.cause = s.maskDiagnostic(f.Message), f.Cause
 	}
 	return run, cmp.Or(err, run.traffic.Stopped)
 }
@@ -80,7 +82,10 @@ func (s *Session) runCodex(ctx context.Context, d *delegation, schema string, pr
 		return codexRun{}, err
 	}
 	defer os.RemoveAll(scratch)
-	handler := &hook.Handler{Delegation: d.Response.DelegationID, Shape: d.shape(), Dir: s.copy.dir, Mask: s.mask, Holds: d.Holds, Commentary: commentary}
+	handler := &hook.Handler{
+		Delegation: d.Response.DelegationID, Shape: d.shape(), Dir: s.copy.dir, Mask: s.maskCode, Holds: d.Holds,
+		Commentary: commentary, Relayed: provider.RelayURL != "",
+	}
 	hooks, stop, err := s.runner.wire(ctx, handler, scratch)
 	if err != nil {
 		return codexRun{}, err
@@ -93,11 +98,11 @@ func (s *Session) runCodex(ctx context.Context, d *delegation, schema string, pr
 			Provider: provider, Model: d.Model, Effort: d.Effort, Instructions: instructions(s.copy.hasBase),
 			Dir: s.copy.dir, Private: s.runner.cfg.Private, Hooks: hooks,
 		},
-		Flags: flags, Prompt: s.runner.realKeys.Mask(d.prompt(s.copy.hasBase)), Schema: schema,
+		Flags: flags, Prompt: s.runner.ownKeys.inCode.Mask(d.prompt(s.copy.hasBase)), Schema: schema,
 	})
 	stop()
 	for _, said := range []*string{&result.Failure, &result.Garbled, &result.Stderr} {
-		*said = relay.HideAccounts(s.mask(s.runner.keys.Mask(*said)))
+		*said = s.maskDiagnostic(*said)
 	}
 	return codexRun{Result: result, hooks: handler.Observed()}, err
 }

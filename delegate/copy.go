@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/council-action/council-action/internal/evidence"
+	"github.com/council-action/council-action/internal/secrets"
 )
 
 // workCopy is a workspace's copy, which is made while the first requests are under way.
@@ -16,6 +17,8 @@ type workCopy struct {
 	dir string
 	// hasBase says that base/ and changed.txt lie beside head/.
 	hasBase bool
+	// searched remembers the credentials in each file that a command named.
+	searched *secrets.Folder
 	// fault is set before done is closed.
 	done  chan struct{}
 	fault *fault
@@ -30,7 +33,8 @@ func (r *Runner) startCopy(workspace Workspace) *workCopy {
 		ctx = r.open // the caller's was only for the preflight
 	}
 	dir, err := r.scratch()
-	c := &workCopy{dir: dir, hasBase: hasBase, done: make(chan struct{})}
+	rules, _ := maskingOf(workspace)
+	c := &workCopy{dir: dir, hasBase: hasBase, searched: secrets.NewFolder(rules, dir), done: make(chan struct{})}
 	finish := func(err error) {
 		if c.fault = cancelled(ctx); c.fault == nil && err != nil {
 			c.fault = r.unknown("The files could not be copied for the model", err)

@@ -39,7 +39,7 @@ func (r *Runner) logNote() string {
 
 func (r *Runner) unknown(what string, err error) *fault {
 	r.log(what, err.Error())
-	return &fault{class: scorecard.Unknown, cause: what + ": " + excerpt(r.keys.Mask(err.Error())) + "." + r.logNote()}
+	return &fault{class: scorecard.Unknown, cause: what + ": " + excerpt(r.ownKeys.inDiagnostics.Mask(err.Error())) + "." + r.logNote()}
 }
 
 func cancelled(ctx context.Context) *fault {

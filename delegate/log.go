@@ -17,9 +17,9 @@ func (r *Runner) log(title string, details ...string) {
 		return
 	}
 	var entry strings.Builder
-	entry.WriteString("== " + printable(r.keys.Mask(title)) + "\n")
+	entry.WriteString("== " + printable(r.ownKeys.inDiagnostics.Mask(title)) + "\n")
 	for _, detail := range details {
-		for _, line := range text.Lines(text.Clip(r.keys.Mask(detail), maxLogDetail)) {
+		for _, line := range text.Lines(text.Clip(r.ownKeys.inDiagnostics.Mask(detail), maxLogDetail)) {
 			entry.WriteString("  | " + printable(line) + "\n")
 		}
 	}

@@ -44,7 +44,7 @@ func (r *Runner) signIn(ctx context.Context) (route, *fault) {
 
 // startRelay serves until Close.
 func (r *Runner) startRelay(key, description string) (route, *fault) {
-	started, err := relay.Start(relay.Config{BaseURL: cmp.Or(r.cfg.BaseURL, openAI), Key: strings.TrimSpace(key), Mask: r.keys.Mask})
+	started, err := relay.Start(relay.Config{BaseURL: cmp.Or(r.cfg.BaseURL, openAI), Key: strings.TrimSpace(key), Mask: r.ownKeys.inDiagnostics.Mask})
 	if err != nil {
 		return route{}, r.unknown("The relay to the provider could not be started", err)
 	}

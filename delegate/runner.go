@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/council-action/council-action/internal/codex"
-	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -34,10 +33,9 @@ type Config struct {
 
 // Runner holds what all delegations share: the Codex on PATH, the relay and the proven sandbox.
 type Runner struct {
-	cfg  Config
-	root string
-	// keys hides our credentials in what Codex says, and realKeys in what the model reads and writes.
-	keys, realKeys secrets.Masker
+	cfg     Config
+	root    string
+	ownKeys ownKeys
 	// open ends with Close, and ctx with the caller's too. background is the work that runs under them.
 	ctx, open  context.Context
 	cancel     context.CancelFunc
@@ -66,8 +64,7 @@ func NewRunner(ctx context.Context, cfg Config) (*Runner, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	cfg.Program = cmp.Or(cfg.Program, "council-action")
 	cfg.Private = append([]string{os.Getenv("HOME")}, cfg.Private...)
-	keys := cfg.credentials()
-	r := &Runner{cfg: cfg, root: root, keys: secrets.NewMasker(keys...), realKeys: secrets.NewMasker(secrets.Real(keys...)...)}
+	r := &Runner{cfg: cfg, root: root, ownKeys: newOwnKeys(cfg.credentials())}
 	r.ctx, r.open, r.cancel = ctx, open, func() { cancel(); shut() }
 	context.AfterFunc(ctx, func() { r.cancelledAt.Store(new(time.Now())) })
 	r.install = sync.OnceValues(func() (*codex.Install, *fault) { return r.findCodex(ctx) })

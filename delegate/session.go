@@ -79,14 +79,12 @@ func (s *Session) Run(ctx context.Context, task Task) Outcome {
 		d.Response.Failures = append(d.Response.Failures, scorecard.Failure{
 			Class: each.class, Message: each.class.Message(each.cause), Recovered: each.recoverable && f == nil,
 			AttemptedAt: started.UTC().Truncate(time.Second),
-			Request:     scorecard.FailedRequest{Target: task.Target, Question: s.mask(task.Question)},
+			Request:     scorecard.FailedRequest{Target: task.Target, Question: s.maskCode(task.Question)},
 		})
 	}
 	d.Response.Metadata.DurationMS = time.Since(started).Milliseconds()
 	return d.Outcome
 }
-
-func (s *Session) mask(text string) string { return s.workspace.Mask(s.runner.realKeys.Mask(text)) }
 
 // prepare returns why Codex must not be started, if it must not.
 func (s *Session) prepare(ctx context.Context, d *delegation) *fault {
@@ -183,7 +181,7 @@ func (s *Session) accept(d *delegation, run codexRun, title string) *fault {
 		d.earlier = d.earlier[:len(d.earlier)-1]
 	}
 	if a.Problem != "" {
-		refusal := s.mask(run.traffic.Refusal)
+		refusal := s.maskCode(run.traffic.Refusal)
 		s.runner.log(title+": "+a.Problem, run.hooks.Answer, refusal)
 		cause := "After two chances to mend it, " + excerpt(a.Problem) + "."
 		if refusal != "" {

@@ -31,7 +31,7 @@ type ChangeWorkspace interface {
 }
 
 // Files returns a Workspace of everything in fsys. The files are copied as they
-// are. Credentials are masked in the output of finished commands and in answers.
+// are. Credentials are masked in what tools return and in answers.
 func Files(fsys fs.FS) Workspace {
 	read := func(path string) (string, error) {
 		data, err := fs.ReadFile(fsys, path)

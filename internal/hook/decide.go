@@ -34,7 +34,7 @@ type input struct {
 	Command string `json:"command,omitempty"`
 	// HugeFiles are those of the files that Command reads which were found to be huge.
 	HugeFiles []string `json:"huge_files,omitempty"`
-	// Credentials says that the tool's output held one.
+	// Credentials says that the tool's output held one, and that no relay would mask it.
 	Credentials bool `json:"credentials,omitempty"`
 
 	Answer   string       `json:"answer,omitempty"`

@@ -26,6 +26,9 @@ type Handler struct {
 	Holds func(target, quote string) bool
 	// Commentary reports whether the model's last message was marked as commentary.
 	Commentary func() bool
+	// Relayed says that the relay masks what the tools return. It does so better: a hook
+	// sees no running command, and its refusal ends a script and is cut short.
+	Relayed bool
 
 	mu       sync.Mutex
 	seen     Observed
@@ -173,7 +176,8 @@ func (h *Handler) after(p payload) reply {
 	delete(h.running, p.ToolUseID)
 	masked := h.Mask(output)
 	h.seen.Outputs = append(h.seen.Outputs, masked)
-	if h.decide(input{Hook: p.Hook, Tool: p.Tool, Command: h.Mask(p.ToolInput.Command), Credentials: masked != output}).Action == mask {
+	in := input{Hook: p.Hook, Tool: p.Tool, Command: h.Mask(p.ToolInput.Command), Credentials: masked != output && !h.Relayed}
+	if h.decide(in).Action == mask {
 		return reply{Decision: "block", Reason: "The command ran. Its output, with credentials masked:\n" + text.Clip(masked, maxHandBack)}
 	}
 	return reply{}

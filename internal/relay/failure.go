@@ -151,5 +151,7 @@ func HideAccounts(message string) string {
 	return accountID.ReplaceAllString(message, "${1}${2}[hidden]")
 }
 
-// hide masks before it cuts, so that no cut leaves the start of a key.
-func (r *Relay) hide(said string) string { return text.Clip(HideAccounts(r.cfg.Mask(said)), 4<<10) }
+// publishable makes the provider's words fit for a public comment. It masks before it cuts, so that no cut leaves the start of a key.
+func (r *Relay) publishable(said string) string {
+	return text.Clip(HideAccounts(r.cfg.Mask(said)), 4<<10)
+}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/council-action/council-action/internal/secrets"
 )
 
 // Terms are a delegation's say in its requests. An error from one of them ends the request, and is in the Report.
@@ -21,6 +23,8 @@ type Terms struct {
 	Ready func(ctx context.Context) error
 	// Left is how long the delegation may still take.
 	Left func() time.Duration
+	// MaskResult returns the texts of a tool's result as the provider may see them. It gets each result once, in order.
+	MaskResult func(call string, outputs []secrets.Output) []string
 }
 
 // Report is what the relay saw of one run of Codex. Its texts are masked.
@@ -50,6 +54,7 @@ type Lease struct {
 
 	relay   *Relay
 	terms   Terms
+	results *results
 	ctx     context.Context
 	cancel  context.CancelFunc
 	serving sync.WaitGroup
@@ -61,6 +66,7 @@ type Lease struct {
 // Lease makes a token that is good until the Lease is closed.
 func (r *Relay) Lease(terms Terms) *Lease {
 	l := &Lease{Token: rand.Text(), relay: r, terms: terms}
+	l.results = &results{mask: terms.MaskResult, masked: map[resultKey]json.RawMessage{}}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -94,7 +100,7 @@ func (l *Lease) record(change func(*Report)) {
 // acted on could not be taken back, so a dropped stream could not be repeated.
 // Codex waits for a reply's headers without a limit, so its idle timeout never cuts a slow one.
 func (l *Lease) RoundTrip(out *http.Request) (*http.Response, error) {
-	req, err := readRequest(out.Body, l.relay.cacheKey)
+	req, err := readRequest(out.Body, l.relay.cacheKey, l.results.maskAll)
 	if err != nil {
 		return refuse("", "The relay cannot read the request: "+err.Error()), nil
 	}
@@ -111,7 +117,7 @@ func (l *Lease) RoundTrip(out *http.Request) (*http.Response, error) {
 	}
 
 	l.record(func(r *Report) {
-		r.Refusal = cmp.Or(l.relay.hide(got.refusal), r.Refusal)
+		r.Refusal = cmp.Or(l.relay.publishable(got.refusal), r.Refusal)
 		if got.spoke {
 			r.Commentary = got.commentary
 		}

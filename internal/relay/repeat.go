@@ -105,7 +105,9 @@ func (l *Lease) sendPatiently(out *http.Request, req request) (got reply, err er
 			return got, err
 		}
 		f := got.failure
-		if f.Message, f.code = r.hide(f.Message), r.hide(f.code); !f.passing {
+		f.Message = r.publishable(f.Message)
+		f.code = r.publishable(f.code)
+		if !f.passing {
 			return got, nil
 		}
 		if tries == 1 {

@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -19,6 +20,14 @@ var (
 	longKeyStart = regexp.MustCompile(`^(?:MII|b3BlbnNzaC1rZXktdjE)`)
 	ellipsis     = regexp.MustCompile(`\.\.\.|…|[xX]{8}`)
 )
+
+// keyMarks are the words around a private key: plain, in a URL, and in base64 at each of the three offsets.
+var keyMarks = []string{"PRIVATE KEY", "PRIVATE%20KEY", "UFJJVkFURSBLRV", "BSSVZBVEUgS0VZ", "QUklWQVRFIEtFW", "LS0tLS1CRUdJTi"}
+
+// MayHoldPrivateKey is quick enough to ask of every file in a large tree, which a search is not.
+func MayHoldPrivateKey(text string) bool {
+	return slices.ContainsFunc(keyMarks, func(mark string) bool { return strings.Contains(text, mark) })
+}
 
 func armoured(secret string) bool { return strings.HasPrefix(secret, "-----") }
 

@@ -204,7 +204,7 @@ func TestEncodedTextNeedNotBeASCII(t *testing.T) {
 			leaks := Default().Find("a.yaml", text)
 			if len(leaks) != 1 || leaks[0].Value != token || leaks[0].Kind != Issued {
 				t.Errorf("%s in %s: got %v", saved, name, kinds(leaks))
-			} else if rest := strings.NewReplacer(Masked, "", "|", "", "=", "").Replace(hide(leaks, text)); len(rest) > len("first env: # last")+20 {
+			} else if rest := strings.NewReplacer(Masked, "", "|", "", "=", "").Replace(NewMasker(Spellings(leaks)...).Mask(text)); len(rest) > len("first env: # last")+20 {
 				t.Errorf("%s in %s is not masked: %s", saved, name, rest)
 			}
 		}

@@ -15,17 +15,18 @@ const Masked = "[REDACTED]"
 const shortest = 8
 
 // Mask hides the credentials that the rules find in text.
-func (r *Rules) Mask(text string) string { return hide(r.Find("", text), text) }
+func (r *Rules) Mask(text string) string { return NewMasker(Spellings(r.Find("", text))...).Mask(text) }
 
 // MaskFile is Mask for a file's content, with the rules that apply only to some paths.
-func (r *Rules) MaskFile(path, text string) string { return r.Mask(hide(r.Find(path, text), text)) }
-
-func hide(leaks []Leak, text string) string { return NewMasker(Spellings(leaks)...).Mask(text) }
+func (r *Rules) MaskFile(path, text string) string {
+	return r.Mask(NewMasker(Spellings(r.Find(path, text))...).Mask(text))
+}
 
 // Spellings returns the values for a Masker that hides leaks: as they were written, as they read decoded, and in base64.
 func Spellings(leaks []Leak) (values []string) {
 	for _, l := range leaks {
-		if values = append(values, l.spellings...); len(l.Value) >= shortest && len(l.Value) <= reach {
+		values = append(values, l.spellings...)
+		if len(l.Value) >= shortest && len(l.Value) <= reach {
 			values = append(values, base64.StdEncoding.EncodeToString([]byte(l.Value)))
 		}
 	}
@@ -53,7 +54,8 @@ func NewMasker(values ...string) Masker {
 	var parts []string
 	for _, value := range values {
 		for line := range strings.Lines(value) {
-			if line = strings.TrimSpace(line); len(line) >= shortest || inURL(line) {
+			line = strings.TrimSpace(line)
+			if len(line) >= shortest || inURL(line) {
 				parts = append(parts, line)
 			}
 		}
@@ -66,8 +68,10 @@ func NewMasker(values ...string) Masker {
 	var pairs []string
 	parts = slices.Compact(parts)
 	for _, part := range parts {
-		if pairs = append(pairs, part, Masked); inURL(part) {
-			pairs[len(pairs)-1] = ":" + Masked + "@"
+		if inURL(part) {
+			pairs = append(pairs, part, ":"+Masked+"@")
+		} else {
+			pairs = append(pairs, part, Masked)
 		}
 	}
 	return Masker{strings.NewReplacer(pairs...), parts}

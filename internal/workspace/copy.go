@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/secrets"
 )
 
 // notCopied stands in for an image or the like, so that a listing still shows it.
@@ -38,7 +39,8 @@ func (w *Workspace) CopyTo(ctx context.Context, dir string) error {
 		files[i] = change.Version{Path: path, Blob: head.Blob(path)}
 	}
 	return w.copy(ctx, dir, files, w.reviewed(), func(path, content string) string {
-		if w.unsearched[path] {
+		// Any line of a private key gives a part of it away, and no rule knows one alone, so keys never reach the copy.
+		if w.unsearched[path] || secrets.MayHoldPrivateKey(content) {
 			return w.MaskFile(path, content)
 		}
 		return w.known.Mask(content)

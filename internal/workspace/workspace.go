@@ -69,6 +69,9 @@ func (w *Workspace) MaskFile(path, content string) string {
 	return w.rules.MaskFile(path, w.known.Mask(content))
 }
 
+// Rules are what Mask searches by.
+func (w *Workspace) Rules() *secrets.Rules { return w.rules }
+
 // Holds reports whether quote is in the file that target names.
 func (w *Workspace) Holds(target, quote string) bool {
 	_, ok := w.Find(target, quote)

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/standin"
+)
+
+// showsNoPiece fails if text holds any ten bytes in a row of a secret.
+func showsNoPiece(t *testing.T, text string, secrets ...string) {
+	t.Helper()
+	for _, secret := range secrets {
+		for i := range len(secret) - 9 {
+			lacks(t, text, secret[i:i+10])
+		}
+	}
+}
+
+func TestNoPartOfAnOlderCredentialReachesTheProvider(t *testing.T) {
+	t.Parallel()
+	key := rig.PrivateKey("old")
+	password := rig.Letters("password", 24)
+	w := world(t, rig.Files{
+		"deploy/running.ts": "running('" + token("running") + "');\n",
+		"deploy/polled.ts":  "polled('" + token("polled") + "');\n",
+		"deploy/whole.ts":   "whole('" + token("whole") + "');\n",
+		"deploy/tls.pem":    key,
+		"deploy/.env":       "DB_PASSWORD=" + password + "\n",
+	}, nil)
+	steps := []standin.Reply{
+		standin.Script(`text(await tools.exec_command({cmd: "find . -name 'running*' | xargs cat; sleep 30", yield_time_ms: 3000}))`),
+		standin.Script(`const r = await tools.exec_command({cmd: "head -c 28 polled.ts; read -r x; tail -c +29 polled.ts", workdir: "head/deploy", tty: true, yield_time_ms: 2000});
+			text(r); text(await tools.write_stdin({session_id: r.session_id, chars: "\n", yield_time_ms: 2000}))`),
+		standin.Run("find . -name '*.pem' | xargs sed -n 3,4p"),
+		standin.Run("cut -d= -f2 head/deploy/.env"),
+		standin.Script(`text((await tools.exec_command({cmd: "cat head/deploy/whole.ts"})).output); text("the script goes on")`),
+		standin.Findings(),
+	}
+	w.Model.Follow(func(r standin.Request) standin.Reply { return steps[r.Turn] })
+	run := ends(t, w, w.Action(alone), passed)
+	requests := w.Model.Take()
+	seen := requests[len(steps)-1].ToolOutput
+	holds(t, seen, "running('[REDACTED]')", "polled('[REDACTED]", "[REDACTED]');", "[REDACTED]\n[REDACTED]\n", "whole('[REDACTED]')", "the script goes on")
+	showsNoPiece(t, seen+written(t, w, run), token("running"), token("polled"), token("whole"), password, strings.Split(key, "\n")[2])
+	for _, earlier := range requests {
+		equal(t, "a later request starts with an earlier one's results", strings.HasPrefix(seen, earlier.ToolOutput), true)
+	}
+	holds(t, w.CLI(run.Checkout, nil, "verify", run.Outputs["run-dir"]).Stdout, "verified")
+}
