@@ -24,6 +24,7 @@ type Terms struct {
 	// Left is how long the delegation may still take.
 	Left func() time.Duration
 	// MaskResult returns the texts of a tool's result as the provider may see them. It gets each result once, in order.
+	// If it is nil, the default rules mask them, with no look at any file.
 	MaskResult func(call string, outputs []secrets.Output) []string
 }
 
@@ -66,6 +67,9 @@ type Lease struct {
 // Lease makes a token that is good until the Lease is closed.
 func (r *Relay) Lease(terms Terms) *Lease {
 	l := &Lease{Token: rand.Text(), relay: r, terms: terms}
+	if terms.MaskResult == nil {
+		terms.MaskResult = secrets.NewConversation(secrets.NewFolder(secrets.Default(), "")).Mask
+	}
 	l.results = &results{mask: terms.MaskResult, masked: map[resultKey]json.RawMessage{}}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	r.mu.Lock()
