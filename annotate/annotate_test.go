@@ -75,6 +75,33 @@ func secondPush() *scorecard.Report {
 	return r
 }
 
+// ungated has so many open blockers and one lesser finding, under `fail-on: never`.
+func ungated(blockers int, gaps ...scorecard.Gap) *scorecard.Report {
+	findings := []scorecard.Checked{finding(blockers, scorecard.Medium, scorecard.Open)}
+	for n := range blockers {
+		findings = append(findings, finding(n, scorecard.Blocker, scorecard.Open))
+	}
+	r := report(findings, gaps...)
+	r.Gate = scorecard.Gate{FailOn: scorecard.Never}
+	r.Verdict = scorecard.Chair(nil, gaps, r.Gate).Verdict
+	return r
+}
+
+func TestBlockersThatDoNotGateAreCountedAndFit(t *testing.T) {
+	r := ungated(1500)
+	r.Findings[0].Since = earlier
+	summary := Markdown(r, page, 30_000)
+	unfolded, _, _ := strings.Cut(summary, "<details")
+	for _, want := range []string{"1,500 blockers, which do not gate", "1,500 new, 1 still open", "1,497 more blockers", "more in `report.json`"} {
+		if !strings.Contains(unfolded, want) {
+			t.Errorf("%q is missing, or folded away:\n%.500s", want, summary)
+		}
+	}
+	if len(summary) > 30_000 || !strings.HasSuffix(summary, "</sub>\n") {
+		t.Errorf("%d bytes, ending in %q", len(summary), summary[len(summary)-20:])
+	}
+}
+
 func TestGoldenFiles(t *testing.T) {
 	blocked := report([]scorecard.Checked{
 		finding(1, scorecard.Blocker, scorecard.Open), finding(2, scorecard.Medium, scorecard.Open),
@@ -96,7 +123,9 @@ func TestGoldenFiles(t *testing.T) {
 		"two-claims-annotation.txt": Annotations(second)[0].Message + "\n", "queue.md": Markdown(queue, page, 65_000),
 		"pass.md": Markdown(report(nil), page, 65_000), "blocked.md": Markdown(blocked, page, 65_000),
 		"incomplete.md": Markdown(incomplete, page, 65_000), "many.md": Markdown(report(many), page, 30_000),
-		"blocked.txt": Text(blocked, false), "incomplete.txt": Text(incomplete, false),
+		"ungated.md": Markdown(ungated(1), page, 65_000), "ungated.txt": Text(ungated(1), false),
+		"ungated-incomplete.md": Markdown(ungated(5, gap(scorecard.Timeout, "No answer came within 600 seconds.", "src/cart.ts")), page, 65_000),
+		"blocked.txt":           Text(blocked, false), "incomplete.txt": Text(incomplete, false),
 	} {
 		if *update {
 			if err := os.WriteFile("testdata/"+name, []byte(got), 0o644); err != nil {

@@ -41,7 +41,7 @@ func Markdown(r *scorecard.Report, page Page, limit int) string {
 		case m.rest > 10 && max(len(v.Advisory), len(v.Uncounted), v.SkippedFiles()) > 10:
 			m.rest = min(m.rest*3/4, m.rest*limit/len(summary))
 		case m.stopping > 10:
-			m.stopping = min(m.stopping*3/4, max(min(m.stopping, max(len(v.Stopping), len(v.Waived)))*limit/len(summary)*9/10, 10))
+			m.stopping = min(m.stopping*3/4, max(min(m.stopping, max(len(v.urgent()), len(v.Waived)))*limit/len(summary)*9/10, 10))
 		case m.text > 40:
 			*m = room{full: m.full / 2, stopping: m.stopping / 2, rest: min(m.rest, 10) / 2, files: max(m.files/2, 1), text: m.text / 2}
 		default:
@@ -102,7 +102,7 @@ func (v *view) Icon() string {
 	switch {
 	case !v.Report.Passed():
 		return "❌"
-	case v.Report.Verdict == scorecard.Incomplete:
+	case v.warns(v.Report):
 		return "⚠️"
 	default:
 		return "✅"
@@ -127,13 +127,17 @@ func (v *view) Claims(f scorecard.Checked) []scorecard.Claim {
 // Brief reports whether there is nothing to list but skipped files.
 func (v *view) Brief() bool { return len(v.Report.Findings)+len(v.Gaps)+len(v.Report.Notices) == 0 }
 
-func (v *view) Full() []scorecard.Checked { return v.Stopping[:min(len(v.Stopping), v.room.full)] }
-func (v *view) MoreStopping() *list       { return newList(v.Stopping[len(v.Full()):], v.room.stopping) }
-func (v *view) WaivedList() *list         { return newList(v.Waived, v.room.stopping) }
-func (v *view) FixedList() *list          { return newList(v.Fixed, min(v.room.stopping, 20)) }
-func (v *view) AdvisoryList() *list       { return newList(v.Advisory, v.room.rest) }
-func (v *view) UncountedList() *list      { return newList(v.Uncounted, v.room.rest) }
-func (v *view) SkippedFiles() int         { return len(v.Report.Files) - v.Reviewed - v.Unreviewed }
+func (v *view) Full() []scorecard.Checked {
+	urgent := v.urgent()
+	return urgent[:min(len(urgent), v.room.full)]
+}
+
+func (v *view) MoreUrgent() *list    { return newList(v.urgent()[len(v.Full()):], v.room.stopping) }
+func (v *view) WaivedList() *list    { return newList(v.Waived, v.room.stopping) }
+func (v *view) FixedList() *list     { return newList(v.Fixed, min(v.room.stopping, 20)) }
+func (v *view) AdvisoryList() *list  { return newList(v.Advisory, v.room.rest) }
+func (v *view) UncountedList() *list { return newList(v.Uncounted, v.room.rest) }
+func (v *view) SkippedFiles() int    { return len(v.Report.Files) - v.Reviewed - v.Unreviewed }
 func (v *view) Notices() []string {
 	return v.Report.Notices[:min(len(v.Report.Notices), 4*v.room.files)]
 }

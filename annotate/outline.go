@@ -12,6 +12,8 @@ import (
 type outline struct {
 	// Stopping fail the gate, Advisory are open but do not, and Uncounted are neither open, waived nor fixed.
 	Stopping, Advisory, Waived, Fixed, Uncounted []scorecard.Checked
+	// Ungated are the open blockers of a gate that no finding fails. They are not among Advisory, and Stopping is then empty.
+	Ungated []scorecard.Checked
 	// Older counts the open findings that an earlier commit's review reported.
 	Older                int
 	Gaps                 []gapGroup
@@ -42,6 +44,8 @@ func newOutline(r *scorecard.Report) outline {
 			o.Fixed = append(o.Fixed, f)
 		case f.Status == scorecard.Open && r.Gate.Stops(f.Severity):
 			o.Stopping = append(o.Stopping, f)
+		case f.Status == scorecard.Open && f.Severity == scorecard.Blocker:
+			o.Ungated = append(o.Ungated, f)
 		case f.Status == scorecard.Open:
 			o.Advisory = append(o.Advisory, f)
 		case f.Status == scorecard.Waived:
@@ -66,6 +70,9 @@ func newOutline(r *scorecard.Report) outline {
 	}
 	return o
 }
+
+// urgent returns the findings that come first, and in full.
+func (o outline) urgent() []scorecard.Checked { return slices.Concat(o.Stopping, o.Ungated) }
 
 // groupGaps puts the classes that lost coverage before those that did not.
 func groupGaps(r *scorecard.Report) []gapGroup {
@@ -108,15 +115,36 @@ func (o outline) title(r *scorecard.Report) string {
 	switch {
 	case r.Verdict == scorecard.Blocked:
 		return "Blocked by " + count(len(o.Stopping), "finding")
-	case r.Verdict == scorecard.Incomplete && o.Unreviewed > 0:
-		return "Incomplete, " + count(o.Unreviewed, "file") + " not fully reviewed"
+	case r.Verdict == scorecard.Incomplete && len(o.Ungated) > 0:
+		return o.incomplete() + ", and " + o.ungated()
 	case r.Verdict == scorecard.Incomplete:
-		return "Incomplete, with a coverage gap"
+		return o.incomplete()
+	case len(o.Ungated) > 0:
+		return o.ungated()
 	case len(o.Advisory) > 0:
 		return "Passed, with " + count(len(o.Advisory), "finding") + " to consider"
 	default:
 		return "Passed"
 	}
+}
+
+func (o outline) incomplete() string {
+	if o.Unreviewed > 0 {
+		return "Incomplete, " + count(o.Unreviewed, "file") + " not fully reviewed"
+	}
+	return "Incomplete, with a coverage gap"
+}
+
+func (o outline) ungated() string {
+	if len(o.Ungated) == 1 {
+		return "1 blocker, which does not gate"
+	}
+	return count(len(o.Ungated), "blocker") + ", which do not gate"
+}
+
+// warns reports whether a review that gets through the gate still must not look like an approval.
+func (o outline) warns(r *scorecard.Report) bool {
+	return r.Verdict == scorecard.Incomplete || len(o.Ungated) > 0
 }
 
 // nextStep says whether the change can merge, and what to do.
@@ -136,6 +164,8 @@ func (o outline) nextStep(r *scorecard.Report) (answer, step string) {
 		return stops, "The review has a gap, which says nothing about the code. Follow its remedy."
 	case r.Verdict == scorecard.Incomplete:
 		return "Not blocked, but not approved.", "Follow each gap's remedy, or review its files yourself."
+	case len(o.Ungated) > 0:
+		return "Not blocked, but not approved.", "With `fail-on: never` no finding fails the gate, so weigh each blocker yourself."
 	case o.Reviewed == 0:
 		return passes, "No file needed a model's review."
 	default:

@@ -30,7 +30,7 @@ type terminal struct {
 // Text writes the report for a terminal or a log. The verdict comes last, where the eye ends up.
 func Text(r *scorecard.Report, colour bool) string {
 	o, t := newOutline(r), &terminal{colour: colour}
-	for _, f := range o.Stopping {
+	for _, f := range o.urgent() {
 		t.finding(f, red, o.age(r, f))
 		t.wrap("  ", howToWaive(r, f))
 		t.WriteByte('\n')
@@ -65,7 +65,7 @@ func Text(r *scorecard.Report, colour bool) string {
 	style := green
 	if !r.Passed() {
 		style = red
-	} else if r.Verdict == scorecard.Incomplete {
+	} else if o.warns(r) {
 		style = yellow
 	}
 	answer, step := o.nextStep(r)

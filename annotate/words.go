@@ -19,7 +19,7 @@ func (o outline) progress() string {
 		return ""
 	}
 	var parts []string
-	for i, n := range []int{len(o.Stopping) + len(o.Advisory) - o.Older, o.Older, len(o.Fixed)} {
+	for i, n := range []int{len(o.urgent()) + len(o.Advisory) - o.Older, o.Older, len(o.Fixed)} {
 		if n > 0 {
 			parts = append(parts, number(n)+" "+[]string{"new", "still open", "fixed"}[i])
 		}
