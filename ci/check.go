@@ -2,7 +2,6 @@ package ci
 
 import (
 	"context"
-	"crypto/rand"
 
 	"github.com/google/go-github/v60/github"
 
@@ -24,9 +23,24 @@ type checkRun struct {
 }
 
 // create may be called again after an error, and makes no second run.
+//
+// It also closes the checks that earlier runs left pending on the head. It looks for them while it waits for GitHub
+// anyway, and closes them now, since of the checks of one name GitHub lists the one that was completed last.
 func (r *checkRun) create(ctx context.Context) error {
+	tidying, stop := context.WithTimeout(ctx, tidyingTime)
+	defer stop()
+	abandoned := make(chan []listedCheck, 1)
+	go func() { abandoned <- r.abandonedChecks(tidying, r.head) }()
+	if err := r.post(ctx); err != nil {
+		return err
+	}
+	r.closeAbandoned(tidying, <-abandoned)
+	return nil
+}
+
+func (r *checkRun) post(ctx context.Context) error {
 	if r.externalID == "" {
-		r.externalID = rand.Text()
+		r.externalID = r.attempt.newExternalID()
 	} else if found, err := r.find(ctx); found || err != nil {
 		return err
 	}

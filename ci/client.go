@@ -22,8 +22,10 @@ type Client struct {
 	api         *github.Client
 	owner, repo string
 	graphQL     string
-	patience    *patience
-	viewer      *atomic.Pointer[string]
+	// attempt is the one that this process is part of.
+	attempt  attempt
+	patience *patience
+	viewer   *atomic.Pointer[string]
 }
 
 // Client returns a client for the workflow's repository, at the API that the runner names.
@@ -35,6 +37,7 @@ func (r *Runner) Client(token string) (*Client, error) {
 	}
 	c := &Client{api: github.NewClient(&http.Client{Transport: rt}), graphQL: r.getenv("GITHUB_GRAPHQL_URL"), patience: shared, viewer: new(atomic.Pointer[string])}
 	c.owner, c.repo, _ = strings.Cut(r.getenv("GITHUB_REPOSITORY"), "/")
+	c.attempt = r.attempt()
 	// WithEnterpriseURLs would guess at a path that the runner already gives.
 	base, err := url.Parse(strings.TrimRight(r.getenv("GITHUB_API_URL"), "/") + "/")
 	if err != nil {

@@ -13,6 +13,7 @@ type Check struct {
 	Name       *string `json:"name"`
 	Head       string  `json:"head_sha"`
 	ExternalID string  `json:"external_id"`
+	DetailsURL string  `json:"details_url"`
 	Status     string  `json:"status"`
 	Conclusion string  `json:"conclusion"`
 	Output     *Output `json:"output"`
@@ -91,7 +92,7 @@ func (g *GitHub) createCheck(_ http.Header, _ *http.Request, in checkRequest) (*
 	if kind, _ := g.git("cat-file", "-t", in.Head); kind != "commit" || in.Name == nil {
 		return nil, invalid("a name and a commit are required")
 	}
-	c := &Check{ID: g.nextID(), Name: in.Name, Head: in.Head, ExternalID: in.ExternalID, Status: "queued", Output: &Output{}}
+	c := &Check{ID: g.nextID(), Name: in.Name, Head: in.Head, ExternalID: in.ExternalID, DetailsURL: in.DetailsURL, Status: "queued", Output: &Output{}}
 	if refused := c.apply(in); refused != nil {
 		return nil, refused
 	}
