@@ -98,12 +98,7 @@ func (o *origin) base(ctx context.Context, e Event, given, head string) (string,
 		}
 		return o.mergeBase(ctx, tip, head)
 	case e.PullRequest != nil:
-		tip := e.PullRequest.Base
-		// The event's base can be older than the one that GitHub merged with.
-		if parents := o.git.Parents(ctx, e.SHA); e.Name == "pull_request" && len(parents) == 2 && parents[1] == head {
-			tip = parents[0]
-		}
-		return o.mergeBase(ctx, tip, head)
+		return o.pullBase(ctx, e, head)
 	case e.Name == "push":
 		return o.pushBase(ctx, e.Base, head, e.Ref == o.defaultBranch)
 	default:

@@ -38,7 +38,9 @@ type Event struct {
 type PullRequest struct {
 	Number int
 	// Base is the tip of its target branch, not the merge base.
-	Base, Head  string
+	Base, Head string
+	// branch is the name of its target branch.
+	branch      string
 	fork        bool
 	author      string
 	description string
@@ -52,15 +54,18 @@ type pullJSON struct {
 	State, Title, Body string
 	User               struct{ Login string }
 	Base, Head         struct {
-		SHA  string
-		Repo struct {
+		SHA, Ref string
+		Repo     struct {
 			FullName string `json:"full_name"`
 		}
 	}
 }
 
 func (p pullJSON) pullRequest() *PullRequest {
-	return &PullRequest{p.Number, p.Base.SHA, p.Head.SHA, p.Head.Repo.FullName != p.Base.Repo.FullName, p.User.Login, strings.TrimSpace(p.Title + "\n\n" + p.Body)}
+	return &PullRequest{
+		Number: p.Number, Base: p.Base.SHA, Head: p.Head.SHA, branch: p.Base.Ref,
+		fork: p.Head.Repo.FullName != p.Base.Repo.FullName, author: p.User.Login, description: strings.TrimSpace(p.Title + "\n\n" + p.Body),
+	}
 }
 
 type payload struct {
