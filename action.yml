@@ -107,6 +107,18 @@ outputs:
 runs:
   using: composite
   steps:
+    # Any job of a pull request can write its cache, even a job that a later push removes. The code of a fork
+    # or of an updated dependency could have left a binary there, or responses that such a run has no key to check.
+    - name: Keep clear of the Actions cache
+      id: cache
+      if: >-
+        github.event.pull_request.head.repo.full_name != github.event.pull_request.base.repo.full_name ||
+        github.event.pull_request.user.login == 'dependabot[bot]'
+      shell: bash
+      run: |
+        echo "The pull request is from a fork or from Dependabot, so nothing is restored from the Actions cache or saved in it."
+        echo "untrusted=true" >>"$GITHUB_OUTPUT"
+
     - name: Get council-action
       id: binary
       shell: bash
@@ -117,7 +129,7 @@ runs:
       run: bash "$ACTION_PATH/scripts/action/download.sh"
 
     - name: Restore an earlier build
-      if: steps.binary.outputs.build-key != ''
+      if: steps.binary.outputs.build-key != '' && steps.cache.outputs.untrusted != 'true'
       continue-on-error: true
       uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
@@ -135,7 +147,7 @@ runs:
       run: bash "$ACTION_PATH/scripts/action/build.sh"
 
     - name: Save the build
-      if: steps.build.outputs.built == 'true'
+      if: steps.build.outputs.built == 'true' && steps.cache.outputs.untrusted != 'true'
       continue-on-error: true
       uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
@@ -166,7 +178,7 @@ runs:
       run: bash "$ACTION_PATH/scripts/action/reuse.sh"
 
     - name: Restore the responses
-      if: steps.reuse.outputs.key != ''
+      if: steps.reuse.outputs.key != '' && steps.cache.outputs.untrusted != 'true'
       continue-on-error: true
       uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
@@ -218,7 +230,7 @@ runs:
         exec "$COUNCIL_FOLDER/council-action" action
 
     - name: Save the responses
-      if: always() && steps.reuse.outputs.key != ''
+      if: always() && steps.reuse.outputs.key != '' && steps.cache.outputs.untrusted != 'true'
       continue-on-error: true
       uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
