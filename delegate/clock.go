@@ -39,14 +39,16 @@ func (c *clock) left() time.Duration {
 func (c *clock) hold() (resume func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.holds++; c.holds == 1 {
+	c.holds++
+	if c.holds == 1 {
 		c.timer.Stop()
 		c.heldAt = time.Now()
 	}
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if c.holds--; c.holds == 0 {
+		c.holds--
+		if c.holds == 0 {
 			c.deadline = c.deadline.Add(time.Since(c.heldAt))
 			c.timer.Reset(time.Until(c.deadline))
 		}

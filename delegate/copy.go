@@ -36,7 +36,8 @@ func (r *Runner) startCopy(workspace Workspace) *workCopy {
 	rules, _ := maskingOf(workspace)
 	c := &workCopy{dir: dir, hasBase: hasBase, searched: secrets.NewFolder(rules, dir), done: make(chan struct{})}
 	finish := func(err error) {
-		if c.fault = cancelled(ctx); c.fault == nil && err != nil {
+		c.fault = cancelled(ctx)
+		if c.fault == nil && err != nil {
 			c.fault = r.unknown("The files could not be copied for the model", err)
 		}
 		close(c.done)

@@ -71,7 +71,9 @@ func otherWords(a, b scorecard.Finding) bool {
 	if !strings.EqualFold(a.Category, b.Category) {
 		return false
 	}
-	first, second, shared := longWords(a.Claim), longWords(b.Claim), 0
+	first := longWords(a.Claim)
+	second := longWords(b.Claim)
+	shared := 0
 	for word := range first {
 		if second[word] {
 			shared++

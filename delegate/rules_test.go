@@ -78,8 +78,12 @@ func TestAPromptPutsWhatPersonasShareFirst(t *testing.T) {
 		}
 		at = next
 	}
-	reworded, guided, custom := task, task, task
-	reworded.Intent, guided.Guidance, custom.Schema = "other", "other", `{"additionalProperties":false,"properties":{"findings":{}}}`
+	reworded := task
+	guided := task
+	custom := task
+	reworded.Intent = "other"
+	guided.Guidance = "other"
+	custom.Schema = `{"additionalProperties":false,"properties":{"findings":{}}}`
 	if reworded.Digest() != task.Digest() || guided.Digest() == task.Digest() {
 		t.Error("the digest must follow the guidance, and not the intent")
 	}
@@ -87,7 +91,9 @@ func TestAPromptPutsWhatPersonasShareFirst(t *testing.T) {
 		t.Error("the prompt asks for what the persona's schema forbids")
 	}
 	opinion, recheck := task, task
-	opinion.SecondOpinion, recheck.SecondOpinion, recheck.Recheck = true, true, true
+	opinion.SecondOpinion = true
+	recheck.SecondOpinion = true
+	recheck.Recheck = true
 	for _, blind := range []Task{opinion, recheck} {
 		if prompt := blind.prompt(true); strings.Contains(prompt, "THE_INTENT") || strings.Contains(prompt, "-reviewer") || !strings.Contains(prompt, "THE_GUIDANCE") {
 			t.Errorf("got %s", prompt)
@@ -111,7 +117,8 @@ func TestTheClockStandsStillWhileItIsHeld(t *testing.T) {
 		time.Sleep(time.Minute)
 		left := clock.left()
 		second()
-		if <-ctx.Done(); left != 6*time.Second || time.Since(began) != 70*time.Second {
+		<-ctx.Done()
+		if left != 6*time.Second || time.Since(began) != 70*time.Second {
 			t.Errorf("%s was left, and it ended after %s", left, time.Since(began))
 		}
 	})

@@ -57,7 +57,8 @@ func NewRunner(ctx context.Context, cfg Config) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	if root, err = filepath.EvalSymlinks(root); err != nil { // Codex reports real paths
+	root, err = filepath.EvalSymlinks(root) // Codex reports real paths
+	if err != nil {
 		return nil, err
 	}
 	open, shut := context.WithCancel(context.WithoutCancel(ctx))
@@ -65,7 +66,9 @@ func NewRunner(ctx context.Context, cfg Config) (*Runner, error) {
 	cfg.Program = cmp.Or(cfg.Program, "council-action")
 	cfg.Private = append([]string{os.Getenv("HOME")}, cfg.Private...)
 	r := &Runner{cfg: cfg, root: root, ownKeys: newOwnKeys(cfg.credentials())}
-	r.ctx, r.open, r.cancel = ctx, open, func() { cancel(); shut() }
+	r.ctx = ctx
+	r.open = open
+	r.cancel = func() { cancel(); shut() }
 	context.AfterFunc(ctx, func() { r.cancelledAt.Store(new(time.Now())) })
 	r.install = sync.OnceValues(func() (*codex.Install, *fault) { return r.findCodex(ctx) })
 	r.route = sync.OnceValues(func() (route, *fault) { return r.signIn(ctx) })

@@ -47,7 +47,8 @@ func scripted(t *testing.T, replies ...standin.Reply) (*delegate.Runner, *standi
 	model := standin.NewModel()
 	t.Cleanup(model.Close)
 	model.Follow(func(standin.Request) (reply standin.Reply) {
-		if reply = replies[0]; len(replies) > 1 {
+		reply = replies[0]
+		if len(replies) > 1 {
 			replies = replies[1:]
 		}
 		return reply

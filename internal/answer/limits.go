@@ -45,7 +45,8 @@ func checkSize(schema string) error {
 		if depth > maxDepth {
 			return fmt.Errorf("the schema is too deep: the limit is %d levels", maxDepth)
 		}
-		if values++; values > maxValues {
+		values++
+		if values > maxValues {
 			return fmt.Errorf("the schema is too large: the limit is %d keys and values", maxValues)
 		}
 	}

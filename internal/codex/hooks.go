@@ -55,7 +55,9 @@ func (i *Install) FireHook(ctx context.Context, home string, s Setup, event stri
 	var stdout bytes.Buffer
 	var stderr strings.Builder
 	cmd := i.process(ctx, home, s.Dir, "/bin/sh", "-c", groups[0].Hooks[0].Command)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(payload), &stdout, &stderr
+	cmd.Stdin = bytes.NewReader(payload)
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if err := run(cmd); err != nil {
 		return nil, fmt.Errorf("the %s command in %s failed: %w: %s", event, hooksFile, err, stderr.String())
 	}

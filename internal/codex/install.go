@@ -42,7 +42,8 @@ func Find(ctx context.Context, scratch string) (*Install, error) {
 	if err != nil {
 		return nil, ErrNotInstalled
 	}
-	if program, err = filepath.Abs(program); err != nil {
+	program, err = filepath.Abs(program)
+	if err != nil {
 		return nil, err
 	}
 	i := &Install{program: program, wrapped: true}
@@ -53,7 +54,9 @@ func Find(ctx context.Context, scratch string) (*Install, error) {
 	i.files = resolved
 	if folder := packageFolder(resolved); folder != "" {
 		// Starting the native program spares each call the start of Node.
-		i.program, i.files, i.wrapped = filepath.Join(folder, "bin", "codex"), folder, false
+		i.program = filepath.Join(folder, "bin", "codex")
+		i.files = folder
+		i.wrapped = false
 	}
 	out, err := i.probe(ctx, scratch, scratch, "--version")
 	words := strings.Fields(out)

@@ -191,7 +191,8 @@ func (h *Handler) stop(p payload) reply {
 	a := h.Shape.Read(in.Answer)
 	findings := make([]Finding, len(a.Findings))
 	for i, f := range a.Findings {
-		if findings[i] = (Finding{f, h.Holds(f.Target, f.Evidence)}); !findings[i].Verified {
+		findings[i] = Finding{f, h.Holds(f.Target, f.Evidence)}
+		if !findings[i].Verified {
 			in.Misquotes = append(in.Misquotes, text.Clip(f.Target, 300))
 		}
 	}

@@ -63,7 +63,8 @@ func Replay(line []byte) error {
 		return errors.New("its input was too large to record whole")
 	}
 	v := rules.decide(in)
-	if v.Reason = r.Verdict.Reason; v != r.Verdict { // the wording is partly a library's, and may differ
+	v.Reason = r.Verdict.Reason // the wording is partly a library's, and may differ
+	if v != r.Verdict {
 		return fmt.Errorf("%w: the record says %+v, and the input gives %+v", ErrMismatch, r.Verdict, v)
 	}
 	return nil

@@ -42,7 +42,8 @@ func TestEachCertificateVariableIsHonoured(t *testing.T) {
 	}
 	for _, name := range codex.CertificateVariables {
 		t.Run(name, func(t *testing.T) {
-			if t.Setenv(name, file); name == "SSL_CERT_DIR" {
+			t.Setenv(name, file)
+			if name == "SSL_CERT_DIR" {
 				t.Setenv(name, filepath.Dir(file))
 			}
 			if reply, _ := lease(start(t, server.URL)).ask(question); reply != relayed {

@@ -51,7 +51,8 @@ func Start(cfg Config) (*Relay, error) {
 	if err != nil || endpoint.Host == "" {
 		return nil, errors.New("the base URL is not a valid URL") // the parser's error would repeat a key in its query
 	}
-	if endpoint = endpoint.JoinPath("/"); strings.HasSuffix(endpoint.Path, "/responses/") {
+	endpoint = endpoint.JoinPath("/")
+	if strings.HasSuffix(endpoint.Path, "/responses/") {
 		endpoint = endpoint.JoinPath("..")
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

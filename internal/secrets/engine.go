@@ -23,7 +23,9 @@ type engine struct {
 
 func newEngine(all config.Config) *engine {
 	rest, near := all, all
-	rest.Rules, near.Rules, near.Keywords = maps.Clone(all.Rules), map[string]config.Rule{}, map[string]struct{}{}
+	rest.Rules = maps.Clone(all.Rules)
+	near.Rules = map[string]config.Rule{}
+	near.Keywords = map[string]struct{}{}
 	for id, r := range all.Rules {
 		// Only of gitleaks' own expressions do we know how far they reach.
 		if r.Regex == nil || !keywordFirst(r.Regex.String()) || !strings.Contains(config.DefaultConfig, r.Regex.String()) ||

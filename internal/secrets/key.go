@@ -53,7 +53,8 @@ func keyMaterial(l Leak) Leak {
 		}
 		afterLine = line
 	}
-	if l.Value = value.String(); len(l.Value) < smallestKey {
+	l.Value = value.String()
+	if len(l.Value) < smallestKey {
 		l.Value = ""
 	}
 	// A manual shows how a key starts, and leaves out the rest. Long names in code have few capitals.

@@ -69,7 +69,8 @@ func (e *engine) judge(l Leak, path, text string) (Leak, bool) {
 	before := text[max(l.secret.start-80, 0):l.secret.start]
 	switch {
 	case armoured(l.Value):
-		if l = keyMaterial(l); l.Value == "" {
+		l = keyMaterial(l)
+		if l.Value == "" {
 			return l, false
 		}
 	case !isShipped: // the team knows its own credentials
@@ -116,7 +117,8 @@ func otherHalves(id span, text string) (halves []span) {
 	const length, within = 40, 120
 	for at := id.end; at < min(id.end+within, len(text)); at++ {
 		run := span{at, standard64.end(text[:min(at+2*length, len(text))], at)}
-		if at = run.end; run.end-run.start == length && capitals(run.of(text)) {
+		at = run.end
+		if run.end-run.start == length && capitals(run.of(text)) {
 			halves = append(halves, run)
 		}
 	}
@@ -146,7 +148,9 @@ func urlPassword(l Leak, text string) (Leak, bool) {
 func kubernetesValue(l Leak, text string) (Leak, bool) {
 	l.secret.end = l.secret.start + len(strings.TrimRight(l.Value, `"'`))
 	l.secret.start = standard64.start(text, l.secret.start+len(strings.TrimRight(l.Value, `"'=`)))
-	l.Kind, l.Value, l.parts = Suspect, l.secret.of(text), []span{l.secret}
+	l.Kind = Suspect
+	l.Value = l.secret.of(text)
+	l.parts = []span{l.secret}
 	plain, err := base64.StdEncoding.DecodeString(l.Value)
 	named := strings.ContainsAny(text[l.secret.end:min(l.secret.end+1, len(text))], "-_.") || len(l.Value) < 2*shortest && !printable(string(plain))
 	return l, err == nil && !named && !placeholder(l.Value, nil, true) && (!printable(string(plain)) || !placeholder(string(plain), nil, true))

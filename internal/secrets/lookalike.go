@@ -138,7 +138,8 @@ func byChance(secret span, text string, marks []string) bool {
 		}
 		before, after := text[run.start:secret.start], text[secret.start+len(value):run.end]
 		if above := strings.TrimRight(text[:run.start], " \t\r\n"); len(above) < run.start && run.end-run.start >= 60 {
-			if above = above[letters.start(above, len(above)):]; wraps(len(above)) && above[:4] != value[:4] {
+			above = above[letters.start(above, len(above)):]
+			if wraps(len(above)) && above[:4] != value[:4] {
 				before = above + before
 			}
 		}

@@ -48,7 +48,8 @@ func Load(read func(path string) (string, error)) (*Rules, error) {
 		return nil, err
 	}
 	r.ignored = parseIgnored(text)
-	if text, err = read(ConfigFile); errors.Is(err, fs.ErrNotExist) {
+	text, err = read(ConfigFile)
+	if errors.Is(err, fs.ErrNotExist) {
 		return r, nil
 	} else if err != nil {
 		return nil, err
@@ -98,7 +99,8 @@ func resolve(text string, read func(string) (string, error), depth int) (*config
 	if err := v.Unmarshal(own); err != nil {
 		return nil, err
 	}
-	if listAllowlists(own); text == defaultConfig {
+	listAllowlists(own)
+	if text == defaultConfig {
 		mendDefaults(own)
 	}
 
@@ -109,7 +111,8 @@ func resolve(text string, read func(string) (string, error), depth int) (*config
 			return nil, fmt.Errorf("[extend] goes more than %d files deep", maxExtends)
 		}
 		var err error
-		if parent, err = read(path.Clean(own.Extend.Path)); err != nil {
+		parent, err = read(path.Clean(own.Extend.Path))
+		if err != nil {
 			return nil, fmt.Errorf("[extend] path %q: %w", own.Extend.Path, err)
 		}
 	case !own.Extend.UseDefault && len(own.Rules) > 0:

@@ -50,7 +50,8 @@ func (r *Rules) Find(path, text string) []Leak {
 		l.EndLine, _ = slices.BinarySearch(starts, l.match.end)
 	}
 	for i := range leaks {
-		if number(&leaks[i]); leaks[i].Outer != nil {
+		number(&leaks[i])
+		if leaks[i].Outer != nil {
 			number(leaks[i].Outer)
 		}
 	}
@@ -116,7 +117,9 @@ func surest(leaks []Leak) (kept []Leak) {
 			continue
 		}
 		k := &kept[i]
-		if k.spellings, k.parts = append(k.spellings, l.spellings...), append(k.parts, l.parts...); l.Rule != k.Rule && k.Outer == nil {
+		k.spellings = append(k.spellings, l.spellings...)
+		k.parts = append(k.parts, l.parts...)
+		if l.Rule != k.Rule && k.Outer == nil {
 			k.Outer = &l
 		}
 	}

@@ -40,7 +40,8 @@ func newView(source string, edits []edit) (v view) {
 	}
 	for _, e := range edits {
 		if from := max(e.source.start-reach, kept); from < e.source.start {
-			if from += strings.LastIndexByte(source[from:e.source.start], '\n') + 1; from > kept+1 {
+			from += strings.LastIndexByte(source[from:e.source.start], '\n') + 1
+			if from > kept+1 {
 				replace(span{kept, from}, omission)
 			}
 		}

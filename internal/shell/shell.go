@@ -70,7 +70,8 @@ func Words(command string) (words, globs []string) {
 			lit, bare := part.(*syntax.Lit)
 			expands = expands || bare && strings.ContainsAny(lit.Value, "*?[{")
 		}
-		if words = append(words, strings.ReplaceAll(value(w), unknown, " ")); expands {
+		words = append(words, strings.ReplaceAll(value(w), unknown, " "))
+		if expands {
 			globs = append(globs, strings.ReplaceAll(value(w), unknown, "*"))
 		}
 	}
