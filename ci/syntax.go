@@ -45,7 +45,7 @@ func parseCommands(body string) (commands []command) {
 	if strings.HasPrefix(body, markerStart) || !strings.Contains(strings.ToLower(body), "/council") {
 		return nil
 	}
-	for _, line := range paragraphLines(body) {
+	for _, line := range paragraphLines(sendersWords(body)) {
 		line = strings.Join(strings.Fields(line), " ") // a pasted command can have no-break spaces
 		m := commandLine.FindStringSubmatch(line)
 		if m == nil {
