@@ -44,7 +44,8 @@ func (a Answerer) Answer(ctx context.Context, e Event) {
 	reading.Go(func() { d = a.Client.discussion(ctx, PullRequest{Number: e.commentOn}, a.Name) })
 	rules, rulesErr := a.Rules()
 	reading.Wait()
-	c, auth := *e.comment, d.authority(rules)
+	c := *e.comment
+	auth := d.authority(ctx, rules, d.commandsIn(c))
 
 	err := cmp.Or(rulesErr, d.pullErr, d.err)
 	if err == nil && c.onDiff {
@@ -82,10 +83,8 @@ func (a Answerer) obey(ctx context.Context, d *Discussion, c comment, auth *auth
 	}
 	switch {
 	case valid:
-		obstacle := a.rerun(ctx, recorded, head)
-		// A reaction may move the comment's time, and under restricted rules it would then count as edited.
-		if obstacle != "" || auth.rules.restricted() {
-			says = append(says, cmp.Or(obstacle, "The review is running again, and will apply the command."))
+		if obstacle := a.rerun(ctx, recorded, head); obstacle != "" {
+			says = append(says, obstacle)
 		} else {
 			a.Runner.Print("The review is running again.")
 			a.Runner.warn("The comment got no reaction", "pull-requests: write", a.Client.thumbsUp(ctx, c))

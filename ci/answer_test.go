@@ -48,7 +48,7 @@ func (d *desk) answer(e Event) (replies []string) {
 
 func TestWhatACommandGets(t *testing.T) {
 	t.Parallel()
-	restrict := func(d *desk) { d.rules.RefuseAuthor = true }
+	restrict := func(d *desk) { d.rules.SelfWaive = new(false) }
 	alsoGoing := func(event, path string) func(*desk) {
 		return func(d *desk) {
 			d.Runs[runID+1] = &standin.WorkflowRun{Status: "queued", Event: event, Head: d.Head, Path: path}
@@ -64,7 +64,8 @@ func TestWhatACommandGets(t *testing.T) {
 		"an id of the ledger's": {"lead", "/council waive BA9876543210 Fine.", nil, "1 [+1]", ""},
 		"an id of the text's":   {"lead", waiveIt, func(d *desk) { d.recorded.IDs, d.ReviewComments = nil, nil }, "1 [+1]", ""},
 		"a review":              {"author", "/council review", nil, "1 [+1]", ""},
-		"restricted rules":      {"lead", waiveIt, restrict, "1 []", "running again"},
+		"restricted rules":      {"lead", waiveIt, restrict, "1 [+1]", ""},
+		"the author's":          {"author", waiveIt, func(d *desk) { d.rules.Who = "the lead" }, "0 []", "has to come from the lead"},
 		"one good and one bad":  {"lead", waiveIt + "\n/council waive 00 Too.", nil, "1 [+1]", "`00`"},
 		"a lost answer": {"lead", waiveIt, func(d *desk) {
 			d.Fail(standin.Fault{Method: "POST", PathHolds: "rerun", Status: 502, Stored: true})
@@ -116,7 +117,7 @@ func TestACommandInAThreadIsAnsweredThere(t *testing.T) {
 func TestNothingIsSaidTwice(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
-	d.rules.RefuseAuthor = true
+	d.rules.SelfWaive = new(false)
 	d.Fail(standin.Fault{Method: "POST", PathHolds: "issues", Status: 502, Stored: true})
 	mistyped := d.Say("lead", "/council waive")
 	var replies []int

@@ -3,22 +3,26 @@ package ci
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/council-action/council-action/scorecard"
 )
 
-// WaiveRules says who may waive a finding or accept gaps. By default that is anyone with write permission.
+// WaiveRules says who may waive a finding or accept gaps. By default that is anyone with write permission, and the author with more.
 type WaiveRules struct {
 	// By lists roles (write, maintain or admin, each with those above it), @login and @org/team.
 	By []string
-	// RefuseAuthor refuses the pull request's author, whatever By says.
-	RefuseAuthor bool
+	// SelfWaive says whether By holds for the pull request's author as for anyone else, or they are refused whatever it says.
+	// If it is nil, they also need maintain or admin, unless By names their login.
+	SelfWaive *bool
+	// Who says all that in a phrase, for those who are refused.
+	Who string
 }
-
-// restricted rules keep some writers out, and a writer can edit anyone's comment.
-func (r WaiveRules) restricted() bool { return len(r.By) > 0 || r.RefuseAuthor }
 
 // roles are in rising order.
 var roles = []string{"write", "maintain", "admin"}
@@ -29,6 +33,8 @@ type authority struct {
 	rules  WaiveRules
 	// author is the pull request's, or "" if it could not be read.
 	author string
+	// edits is asked once, about all the commands at hand and their threads.
+	edits func() (map[string]edit, error)
 	// ranks are by login, and members by team and login.
 	ranks   map[string]lookup[int]
 	members map[[2]string]lookup[bool]
@@ -48,29 +54,106 @@ func remember[K comparable, T any](known map[K]lookup[T], key K, ask func() (T, 
 	return answer.value, answer.err
 }
 
-func (d *Discussion) authority(rules WaiveRules) *authority {
-	return &authority{d.client, rules, d.PullRequest.author, map[string]lookup[int]{}, map[[2]string]lookup[bool]{}}
+// authority can judge only the commands that it is given.
+func (d *Discussion) authority(ctx context.Context, rules WaiveRules, commands []postedCommand) *authority {
+	comments := map[string]comment{}
+	for _, cmd := range commands {
+		comments[cmd.in.key()] = cmd.in
+		if cmd.thread != nil {
+			comments[cmd.thread.comment.key()] = cmd.thread.comment
+		}
+	}
+	return &authority{
+		client: d.client, rules: rules, author: d.PullRequest.author,
+		ranks: map[string]lookup[int]{}, members: map[[2]string]lookup[bool]{},
+		edits: sync.OnceValues(func() (map[string]edit, error) {
+			return d.client.lastEdits(ctx, slices.Collect(maps.Values(comments))...)
+		}),
+	}
 }
 
 // refusal says why a command does not count as coming from someone who may give it, or is "".
 func (a *authority) refusal(ctx context.Context, cmd postedCommand) string {
-	login, waives := cmd.in.User.Login, cmd.verb == waive || cmd.verb == acceptGaps
-	switch {
-	case a.rules.restricted() && cmd.in.edited():
-		return "its comment was edited, and anyone with write permission could have done that. Post it again as a new comment"
-	case !waives:
-		return a.needsWrite(ctx, login)
-	case a.rules.RefuseAuthor && a.author == "":
-		return "`self-waive` is off, and the pull request's author could not be read"
-	case a.rules.RefuseAuthor && strings.EqualFold(login, a.author):
-		return "they are the pull request's author, and `self-waive` is off"
-	case a.rules.restricted() && cmd.thread != nil && cmd.thread.edited():
-		return "the first comment of its thread was edited, so it must name the finding's id"
-	case len(a.rules.By) == 0:
-		return a.needsWrite(ctx, login)
-	default:
-		return a.needsListing(ctx, login)
+	if why := a.needsRight(ctx, cmd); why != "" {
+		return why
 	}
+	return a.needsOwnWords(cmd)
+}
+
+func (a *authority) needsRight(ctx context.Context, cmd postedCommand) string {
+	login := cmd.in.User.Login
+	if cmd.verb != waive && cmd.verb != acceptGaps {
+		return a.needsWrite(ctx, login)
+	}
+	why := a.needsListing(ctx, login)
+	if why == "" && (a.author == "" || strings.EqualFold(login, a.author)) {
+		why = a.needsSelfWaive(ctx, login)
+	}
+	if why != "" && a.rules.Who != "" {
+		why += ". It has to come from " + a.rules.Who
+	}
+	return why
+}
+
+// needsSelfWaive is for someone who is the pull request's author, or who may be.
+func (a *authority) needsSelfWaive(ctx context.Context, login string) string {
+	who := "they are the pull request's author"
+	if a.author == "" {
+		who = "the pull request's author could not be read"
+	}
+	switch named := slices.ContainsFunc(a.rules.By, func(entry string) bool { return strings.EqualFold(entry, "@"+login) }); {
+	case a.rules.SelfWaive != nil && !*a.rules.SelfWaive:
+		return who + ", and `self-waive` is off"
+	case a.rules.SelfWaive != nil, named:
+		return ""
+	}
+	switch ok, err := a.admits(ctx, "maintain", login); {
+	case err != nil:
+		return err.Error()
+	case !ok:
+		return who + ", and the policy does not set `self-waive: true`"
+	default:
+		return ""
+	}
+}
+
+// needsOwnWords holds under every policy, since anyone with write permission can edit any comment, ours too.
+func (a *authority) needsOwnWords(cmd postedCommand) string {
+	edits, err := a.edits()
+	switch last, known := edits[cmd.in.key()]; {
+	case !known:
+		return fmt.Sprintf("its comment may have been edited, and GitHub did not say by whom (%s). Re-run, or post it again as a new comment", shortCause(err))
+	case last.byOther(cmd.in):
+		return fmt.Sprintf("its comment was last edited by `%s`. Post it again as a new comment", last.by)
+	case cmd.thread == nil:
+		return ""
+	}
+	const remedy = ", so it must name the finding's id"
+	switch last, known := edits[cmd.thread.comment.key()]; {
+	case !known:
+		return fmt.Sprintf("the first comment of its thread may have been edited, and GitHub did not say by whom (%s)", shortCause(err)) + remedy
+	case last.byOther(cmd.thread.comment):
+		return fmt.Sprintf("the first comment of its thread was last edited by `%s`", last.by) + remedy
+	case a.shown(cmd) == "":
+		return "what its thread showed when it was written is not known" + remedy
+	default:
+		return ""
+	}
+}
+
+// shown returns the severity that a reply's thread showed when it was written.
+func (a *authority) shown(cmd postedCommand) scorecard.Severity {
+	edits, _ := a.edits() // needsOwnWords refuses a command that it has no answer for
+	written := cmd.in.Created
+	if edited := edits[cmd.in.key()].at; edited.After(written) {
+		written = edited
+	}
+	return cmd.thread.shownTo(edits[cmd.thread.comment.key()], cmd.in.Created, written)
+}
+
+// waiver returns what a command waives, if it was not refused.
+func (a *authority) waiver(cmd postedCommand) CommentWaiver {
+	return CommentWaiver{Waiver: cmd.waiver(), Comment: cmd.in.key()}
 }
 
 func (a *authority) needsWrite(ctx context.Context, login string) string {
@@ -85,6 +168,9 @@ func (a *authority) needsWrite(ctx context.Context, login string) string {
 }
 
 func (a *authority) needsListing(ctx context.Context, login string) string {
+	if len(a.rules.By) == 0 {
+		return a.needsWrite(ctx, login)
+	}
 	why := []string{fmt.Sprintf("`waive-by` admits only `%s`", strings.Join(a.rules.By, "`, `"))}
 	for _, entry := range a.rules.By {
 		if ok, err := a.admits(ctx, entry, login); ok {

@@ -36,8 +36,8 @@ type postedCommand struct {
 	thread *thread
 }
 
-func (cmd postedCommand) waiver() CommentWaiver {
-	return CommentWaiver{scorecard.Waiver{ID: cmd.id, By: cmd.in.User.Login, Reason: cmd.reason}, cmd.in.key()}
+func (cmd postedCommand) waiver() scorecard.Waiver {
+	return scorecard.Waiver{ID: cmd.id, By: cmd.in.User.Login, Reason: cmd.reason}
 }
 
 // commands returns none for a bot's comment.
@@ -76,20 +76,21 @@ func (d *Discussion) postedCommands() (all []postedCommand) {
 
 // Commands checks each command against the rules. What cannot be read or checked does not count.
 func (d *Discussion) Commands(ctx context.Context, who WaiveRules) Commands {
-	all, auth, head := Commands{Notices: d.unreadNotices()}, d.authority(who), d.PullRequest.Head
-	for _, cmd := range d.postedCommands() {
-		if cmd.verb == acceptGaps && head != "" && !strings.HasPrefix(head, cmd.id) {
-			continue // it was for an earlier commit
-		}
+	all, head := Commands{Notices: d.unreadNotices()}, d.PullRequest.Head
+	current := slices.DeleteFunc(d.postedCommands(), func(cmd postedCommand) bool {
+		return cmd.verb == acceptGaps && head != "" && !strings.HasPrefix(head, cmd.id) // it was for an earlier commit
+	})
+	auth := d.authority(ctx, who, current)
+	for _, cmd := range current {
 		switch why := cmp.Or(auth.refusal(ctx, cmd), cmd.fault(head)); {
 		case why != "":
 			if notice := ignored(cmd, why); !slices.Contains(all.Notices, notice) {
 				all.Notices = append(all.Notices, notice)
 			}
 		case cmd.verb == waive:
-			all.Waivers = append(all.Waivers, cmd.waiver())
+			all.Waivers = append(all.Waivers, auth.waiver(cmd))
 		case cmd.verb == acceptGaps:
-			all.GapsAccepted = new(cmd.waiver().Waiver)
+			all.GapsAccepted = new(cmd.waiver())
 		default:
 			all.Review = cmd.in.key()
 		}

@@ -36,10 +36,10 @@ func TestWhoMayWaive(t *testing.T) {
 		want, says string
 	}{
 		{WaiveRules{}, "author writer keeper custom", "`triager` is ignored: it takes write permission"},
-		{WaiveRules{RefuseAuthor: true}, "writer keeper custom", "`author` is ignored: they are the pull request's author"},
+		{WaiveRules{SelfWaive: new(false)}, "writer keeper custom", "`author` is ignored: they are the pull request's author"},
 		{WaiveRules{By: []string{"maintain"}}, "author keeper custom", "`writer` is ignored: `waive-by` admits only `maintain`."},
 		{WaiveRules{By: []string{"admin", "@guest"}}, "author Guest", "`keeper`"},
-		{WaiveRules{By: []string{"@author"}, RefuseAuthor: true}, "", "self-waive"},
+		{WaiveRules{By: []string{"@author"}, SelfWaive: new(false)}, "", "self-waive"},
 		{WaiveRules{By: []string{"@Acme/Security"}}, "Guest", "`writer` is ignored: `waive-by` admits only `@Acme/Security`."},
 		{WaiveRules{By: []string{"@acme/hidden", "admin"}}, "author", "cannot read the team `@acme/hidden`"},
 	} {
@@ -48,24 +48,63 @@ func TestWhoMayWaive(t *testing.T) {
 		holds(t, fmt.Sprint(commands.Notices), c.says)
 	}
 	h.Author = ""
-	equal(t, "with the author unknown", waivedBy(h.commands(WaiveRules{RefuseAuthor: true})), "")
+	equal(t, "with the author unknown", waivedBy(h.commands(WaiveRules{SelfWaive: new(false)})), "")
 }
 
-func TestAnEditedCommentCountsOnlyUnderTheDefaultRules(t *testing.T) {
+func TestAnAuthorNeedsMoreThanWriteUnlessThePolicySaysOtherwise(t *testing.T) {
 	t.Parallel()
-	h, restricted := newHub(t).blocked(), WaiveRules{By: []string{"write"}}
-	h.Permissions = map[string]string{"slow": "write", "edited": "write", "thread": "write"}
-	slow := h.Say("slow", "/council waive "+findingID+" Fine.")
-	slow.Updated = slow.Created.Add(2 * time.Second)
-	h.Say("edited", "Hello.").Edit("/council waive " + findingID + " Fine.\n/council review\n/council accept-gaps " + h.Head + " Fine.")
-	h.Reply(h.ReviewComments[0], "thread", "/council waive Fine.")
-	equal(t, "by default", waivedBy(h.commands(WaiveRules{})), "slow edited thread")
-	commands := h.commands(restricted)
-	equal(t, "restricted", []any{waivedBy(commands), commands.Review, commands.GapsAccepted == nil}, []any{"slow thread", "", true})
+	h := newHub(t)
+	h.Teams = map[string]map[string]string{"acme/security": {"author": "active"}}
+	h.Say("author", waiveIt+"\n/council accept-gaps "+h.Head+" An outage.")
+	for _, c := range []struct {
+		role  string
+		rules WaiveRules
+		may   bool
+	}{
+		{"write", WaiveRules{}, false},
+		{"maintain", WaiveRules{}, true},
+		{"admin", WaiveRules{}, true},
+		{"write", WaiveRules{By: []string{"write"}}, false},
+		{"write", WaiveRules{By: []string{"@acme/security"}}, false},
+		{"maintain", WaiveRules{By: []string{"@acme/security"}}, true},
+		{"maintain", WaiveRules{By: []string{"admin"}}, false},
+		{"read", WaiveRules{By: []string{"@Author"}}, true},
+		{"write", WaiveRules{SelfWaive: new(true)}, true},
+		{"read", WaiveRules{SelfWaive: new(true)}, false},
+		{"admin", WaiveRules{SelfWaive: new(false)}, false},
+	} {
+		h.Permissions["author"] = c.role
+		got := h.commands(c.rules)
+		equal(t, fmt.Sprint(c), []bool{len(got.Waivers) == 1, got.GapsAccepted != nil}, []bool{c.may, c.may})
+	}
+	h.Author = ""
+	h.Permissions["author"] = "write"
+	equal(t, "with the author unknown", waivedBy(h.commands(WaiveRules{})), "")
+}
 
-	// Its marker says which finding a reply waives.
-	h.ReviewComments[0].Edit(strings.Replace(h.ReviewComments[0].Body, findingID, "ba9876543210", 1))
-	equal(t, "after the thread's first comment was edited", waivedBy(h.commands(restricted)), "slow")
+func TestAnEditedCommentCountsOnlyIfItsAuthorEditedItLast(t *testing.T) {
+	t.Parallel()
+	h := newHub(t)
+	h.Permissions = map[string]string{"plain": "write", "moved": "write", "own": "write", "victim": "write"}
+	h.Say("plain", waiveIt)
+	moved := h.Say("moved", waiveIt)
+	moved.Updated = moved.Created.Add(time.Minute)
+	h.Say("own", "Hello.").Edit(waiveIt)
+	h.Say("victim", "Hello.").EditAs("author", waiveIt+"\n/council review\n/council accept-gaps "+h.Head+" Fine.")
+	for _, rules := range []WaiveRules{{}, {SelfWaive: new(true)}, {By: []string{"write"}}} {
+		d := h.discussion()
+		h.Calls = nil
+		got := d.Commands(t.Context(), rules)
+		equal(t, "waivers, review, gaps", []any{waivedBy(got), got.Review, got.GapsAccepted == nil}, []any{"plain moved own", "", true})
+		equal(t, "queries", strings.Count(fmt.Sprint(h.Calls), "graphql"), 1)
+		holds(t, fmt.Sprint(got.Notices), "last edited by `author`")
+	}
+
+	d := h.discussion()
+	h.Fail(standin.Fault{PathHolds: "graphql", Status: 403})
+	got := d.Commands(t.Context(), WaiveRules{})
+	equal(t, "when GitHub does not say", waivedBy(got), "plain")
+	holds(t, fmt.Sprint(got.Notices), "`own` is ignored", "did not say by whom (Forbidden)")
 }
 
 func TestAReplyInOurThreadNeedsNoID(t *testing.T) {
@@ -91,5 +130,5 @@ func TestTheNewestReviewCommandOfAWriterCounts(t *testing.T) {
 	h.Reply(h.ReviewComments[0], "author", "/council review")
 	newest := h.Say("author", "/council review, please")
 	h.Say("visitor", "/council review")
-	equal(t, "review", h.commands(WaiveRules{By: []string{"admin"}, RefuseAuthor: true}).Review, fmt.Sprint("c", newest.ID))
+	equal(t, "review", h.commands(WaiveRules{By: []string{"admin"}, SelfWaive: new(false)}).Review, fmt.Sprint("c", newest.ID))
 }

@@ -1,13 +1,13 @@
 package ci
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
-)
 
-// editSlack is how far a comment's two times can differ with no edit.
-const editSlack = 5 * time.Second
+	"github.com/council-action/council-action/scorecard"
+)
 
 // comment is a comment on a pull request, or on its diff.
 type comment struct {
@@ -19,6 +19,10 @@ type comment struct {
 	Updated time.Time `json:"updated_at"`
 	// Thread is the review comment that this one answers.
 	Thread int64 `json:"in_reply_to_id"`
+	// Path, StartLine and Line are where a review comment is now. Line is 0 once it is outdated.
+	Path      string
+	StartLine int `json:"start_line"`
+	Line      int
 
 	onDiff bool
 }
@@ -31,7 +35,10 @@ func (c comment) key() string {
 	return fmt.Sprint("c", c.ID)
 }
 
-func (c comment) edited() bool { return c.Updated.Sub(c.Created) > editSlack }
+// isAt reports whether a review comment is on exactly these lines.
+func (c comment) isAt(l scorecard.Location) bool {
+	return l == scorecard.Location{Path: c.Path, StartLine: cmp.Or(c.StartLine, c.Line), EndLine: c.Line}
+}
 
 func (c *Client) comments(ctx context.Context, number int) ([]comment, error) {
 	return list[comment](ctx, c, c.path("issues/%d/comments", number))

@@ -1,6 +1,9 @@
 package ci
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // Stored is what a pull request's comments hold just before the summary is written.
 type Stored struct {
@@ -17,13 +20,17 @@ func (d *Discussion) storedSince(ctx context.Context, earlier *Discussion, rules
 	if earlier == nil {
 		return now
 	}
-	seen, auth := map[[2]string]bool{}, d.authority(rules)
+	seen := map[[2]string]bool{}
 	for _, cmd := range earlier.postedCommands() {
 		seen[[2]string{cmd.in.key(), cmd.id}] = true
 	}
-	for _, cmd := range d.postedCommands() {
-		if cmd.verb == waive && cmd.id != "" && !seen[[2]string{cmd.in.key(), cmd.id}] && auth.refusal(ctx, cmd) == "" {
-			now.Waivers = append(now.Waivers, cmd.waiver())
+	late := slices.DeleteFunc(d.postedCommands(), func(cmd postedCommand) bool {
+		return cmd.verb != waive || cmd.id == "" || seen[[2]string{cmd.in.key(), cmd.id}]
+	})
+	auth := d.authority(ctx, rules, late)
+	for _, cmd := range late {
+		if auth.refusal(ctx, cmd) == "" {
+			now.Waivers = append(now.Waivers, auth.waiver(cmd))
 		}
 	}
 	return now

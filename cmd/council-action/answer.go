@@ -32,5 +32,5 @@ func (a *action) readWaiveRules(ctx context.Context) (ci.WaiveRules, error) {
 }
 
 func waiveRules(s policy.Settings) ci.WaiveRules {
-	return ci.WaiveRules{By: s.WaiveBy, RefuseAuthor: !s.SelfWaive}
+	return ci.WaiveRules{By: s.WaiveBy, SelfWaive: s.SelfWaive, Who: s.WhoMayWaive()}
 }

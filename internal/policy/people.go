@@ -28,6 +28,52 @@ func setWaiveBy(s *Settings, v string) error {
 	return nil
 }
 
+func setSelfWaive(s *Settings, v string) error {
+	s.SelfWaive = new(v == "true")
+	return nil
+}
+
+// maxNamed is how many people and teams WhoMayWaive lists, since it is repeated at every finding.
+const maxNamed = 3
+
+// WhoMayWaive is a short noun phrase for those who may waive or accept gaps. Names are in backquotes, where they notify nobody.
+func (s Settings) WhoMayWaive() string {
+	by := s.WaiveBy
+	if len(by) == 0 {
+		by = []string{"write"}
+	}
+	var named []string
+	hasTeam, hasLogin := false, false
+	for _, entry := range by {
+		switch {
+		case strings.Contains(entry, "/"):
+			hasTeam = true
+			named = append(named, "a member of `"+entry+"`")
+		case strings.HasPrefix(entry, "@"):
+			hasLogin = true
+			named = append(named, "`"+entry+"`")
+		}
+	}
+	if len(named) > maxNamed {
+		named = append(named[:maxNamed-1], "another in `waive-by`")
+	}
+	if least := slices.IndexFunc(waiveRoles, func(role string) bool { return slices.Contains(by, role) }); least >= 0 {
+		named = slices.Insert(named, 0, "someone with "+waiveRoles[least]+" permission")
+	}
+	who := strings.Join(named, " or ")
+	admitsWriters := hasTeam || slices.Contains(by, "write")
+	switch {
+	case s.SelfWaive != nil && !*s.SelfWaive:
+		return who + " (not the author)"
+	case s.SelfWaive != nil || !admitsWriters:
+		return who
+	case hasLogin:
+		return who + " (the author only if named, or with maintain or admin)"
+	default:
+		return who + " (the author only with maintain or admin)"
+	}
+}
+
 func setSkipAuthors(s *Settings, v string) error {
 	s.SkipAuthors = nil
 	for _, item := range splitList(v) {

@@ -39,8 +39,9 @@ type Settings struct {
 	Prices        Prices
 	Extends       Parent
 	// WaiveBy holds roles in lower case, @login and @org/team. It is empty if the policy does not say.
-	WaiveBy   []string
-	SelfWaive bool
+	WaiveBy []string
+	// SelfWaive is nil if the policy does not say. An author then needs maintain or admin, unless WaiveBy names their login.
+	SelfWaive *bool
 	// SkipAuthors holds logins, without an @.
 	SkipAuthors []string
 
@@ -117,7 +118,7 @@ var All = []Setting{
 // PolicyOnly lists the settings that no input or flag can give.
 var PolicyOnly = []Setting{
 	{Name: "waive-by", InPolicy: true, List: true, set: setWaiveBy},
-	boolean("self-waive", "true", "", func(s *Settings) *bool { return &s.SelfWaive }),
+	{Name: "self-waive", InPolicy: true, Choices: booleans, set: setSelfWaive},
 	{Name: "skip-authors", InPolicy: true, List: true, set: setSkipAuthors},
 }
 

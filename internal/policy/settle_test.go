@@ -309,7 +309,7 @@ func TestAPolicyOfTheFirstReleaseMeansWhatItMeant(t *testing.T) {
 	same(t, "settings", f.Settings, Settings{
 		Model: "house-model", Effort: "high", Config: DefaultPath, Personas: []string{CodeReviewer, "second-opinion"}, FailOn: "high", FailOnGap: true,
 		Exclude: Globs{"vendor", "**/*.{snap,golden}", "app/[id]"}, Timeout: 300, Concurrency: 4, MaxTokens: 500_000, InlineComments: true,
-		Name: "Council", OutDir: ".council", Intent: true, Guidelines: true, SelfWaive: true,
+		Name: "Council", OutDir: ".council", Intent: true, Guidelines: true,
 	})
 	same(t, "instructions", f.Policy.Instructions, []Instruction{{f.Settings.Exclude, "Only generated."}, {Globs{"**"}, "Amounts are cents."}})
 	w := f.Policy.Waivers[0]

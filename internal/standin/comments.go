@@ -52,7 +52,7 @@ func (c *Comment) Edit(body string) { c.EditAs(c.User.Login, body) }
 // EditAs has login change a comment, as anyone with write permission can.
 func (c *Comment) EditAs(login, body string) {
 	c.Body, c.Editor = body, login
-	c.Updated = c.Updated.Add(time.Hour)
+	c.Updated = time.Now()
 }
 
 func (g *GitHub) add(to *[]*Comment, login string, c Comment) *Comment {
