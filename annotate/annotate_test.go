@@ -49,6 +49,7 @@ func gap(class scorecard.Class, cause string, files ...string) scorecard.Gap {
 func report(findings []scorecard.Checked, gaps ...scorecard.Gap) *scorecard.Report {
 	r := scorecard.Chair([]scorecard.Scorecard{{Persona: "security-reviewer", Findings: findings}}, gaps, scorecard.Gate{FailOn: scorecard.Blocker, FailOnGap: true})
 	r.Base = "base"
+	r.Gate.WhoMayWaive = "someone with write permission (the author only with maintain or admin)"
 	r.Head, r.PullRequest, r.Usage = head, &scorecard.PullRequest{Number: 1, Head: head}, scorecard.Usage{Delegations: 6, Reused: 4, TokensIn: 41_000, TokensOut: 900}
 	r.Files = slices.Repeat([]scorecard.File{{Status: scorecard.FileReviewed}}, 12)
 	for _, g := range gaps {

@@ -14,7 +14,7 @@ var (
 	//go:embed layouts
 	layoutFiles embed.FS
 	layouts     = template.Must(template.New("").Funcs(template.FuncMap{
-		"stance": stance, "mustRevoke": mustRevoke,
+		"stance": stance, "sentenceStart": sentenceStart, "mustRevoke": mustRevoke,
 		"code": code, "count": count, "remedy": scorecard.Class.Remedy, "next": func(i int) int { return i + 1 },
 	}).ParseFS(layoutFiles, "layouts/*.tmpl"))
 )
@@ -154,7 +154,8 @@ func (v *view) ManyFiles(paths []string) string {
 	return some(paths, max(v.room.files, v.room.rest/4), code)
 }
 
-func (v *view) HowToWaive(f scorecard.Checked) string { return howToWaive(v.Report, f) }
+func (v *view) HowToWaive(f scorecard.Checked) string { return prose(howToWaive(v.Report, f), 1000) }
+func (v *view) WhoMayWaive() string                   { return prose(whoMayWaive(v.Report), 1000) }
 
 // Acceptable returns the commit whose gaps a comment could accept, if that would open the gate.
 func (v *view) Acceptable() string {

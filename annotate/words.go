@@ -1,8 +1,11 @@
 package annotate
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
@@ -104,9 +107,19 @@ func (o outline) cost(r *scorecard.Report) string {
 	return strings.Join(parts, " · ")
 }
 
+// whoMayWaive has words for a report that does not say, too.
+func whoMayWaive(r *scorecard.Report) string {
+	return line(cmp.Or(r.Gate.WhoMayWaive, "someone whom the policy allows"), 500)
+}
+
+func sentenceStart(s string) string {
+	first, size := utf8.DecodeRuneInString(s)
+	return string(unicode.ToUpper(first)) + s[size:]
+}
+
 func howToWaive(r *scorecard.Report, f scorecard.Checked) string {
 	if r.PullRequest == nil {
 		return "False alarm? List `" + f.ID + "` under `waivers` in the policy."
 	}
-	return "False alarm? A maintainer comments `/council waive " + f.ID + " REASON`, which counts from the next run."
+	return "False alarm? " + sentenceStart(whoMayWaive(r)) + " comments `/council waive " + f.ID + " REASON`, which counts from the next run."
 }

@@ -25,6 +25,8 @@ const Never Severity = "never"
 type Gate struct {
 	FailOn    Severity `json:"fail_on"`
 	FailOnGap bool     `json:"fail_on_gap"`
+	// WhoMayWaive is a noun phrase for those whose comments can waive a finding or accept gaps, if there is a pull request.
+	WhoMayWaive string `json:"who_may_waive,omitempty"`
 	// GapsAccepted lets this one commit pass FailOnGap.
 	GapsAccepted *Waiver `json:"gaps_accepted,omitempty"`
 }

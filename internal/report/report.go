@@ -37,6 +37,9 @@ type Run struct {
 func Make(run Run) (*scorecard.Report, []json.RawMessage) {
 	gate := run.InForce.Settings.Gate()
 	gate.GapsAccepted = run.GapsAccepted
+	if run.PullRequest != nil {
+		gate.WhoMayWaive = run.InForce.Settings.WhoMayWaive()
+	}
 	gaps := slices.Clone(run.Gaps)
 	var decisions []json.RawMessage
 	for _, result := range run.Results {
