@@ -26,10 +26,7 @@ type codexRun struct {
 func (s *Session) callRelayed(ctx context.Context, d *delegation, schema string) (codexRun, error) {
 	route, _ := s.runner.route() // the preflight has passed
 	lease := route.relay.Lease(relay.Terms{
-		Admit: func(ctx context.Context, model string, estimatedTokens int) (func(relay.Usage), error) {
-			settle, err := d.admit(ctx, model, estimatedTokens)
-			return func(u relay.Usage) { settle(model, u) }, err
-		},
+		Admit: d.admit,
 		Left:  d.clock.left,
 		Ready: func(ctx context.Context) error { return s.waitForCopy(ctx, d) },
 
@@ -46,16 +43,16 @@ func (s *Session) callRelayed(ctx context.Context, d *delegation, schema string)
 }
 
 // admit asks the budget, if there is one. Its error is a *fault.
-func (d *delegation) admit(ctx context.Context, model string, estimatedTokens int) (func(model string, u relay.Usage), error) {
+func (d *delegation) admit(ctx context.Context, model string, estimatedTokens int) (func(Spent), error) {
 	if d.Budget == nil {
-		return func(string, relay.Usage) {}, nil
+		return func(Spent) {}, nil
 	}
 	defer d.clock.hold()()
 	settle, err := d.Budget.Admit(ctx, model, estimatedTokens)
 	if err != nil {
 		return nil, cmp.Or(cancelled(ctx), &fault{class: scorecard.OverBudget, cause: err.Error()})
 	}
-	return func(model string, u relay.Usage) { settle(Spent{Model: model, In: u.In, Cached: u.Cached, Out: u.Out}) }, nil
+	return settle, nil
 }
 
 // waitForCopy's error is a *fault.

@@ -10,16 +10,13 @@ import (
 	"github.com/council-action/council-action/internal/relay"
 )
 
-// codexBytes is about what Codex adds to each request, which is mostly its tools.
-const codexBytes = 15_000
-
 // callDirect runs Codex once with a ChatGPT login. No request passes through us, so the
 // copy and the budget come first, and the traffic is what Codex tells of it at the end.
 func (s *Session) callDirect(ctx context.Context, d *delegation, schema string) (codexRun, error) {
 	if err := s.waitForCopy(ctx, d); err != nil {
 		return codexRun{}, err
 	}
-	estimate := (codexBytes + len(instructions(s.copy.hasBase)) + len(d.prompt(s.copy.hasBase))) / 4
+	estimate := d.EstimatedTokens()
 	settle, err := d.admit(ctx, d.Model, estimate)
 	if err != nil {
 		return codexRun{}, err
@@ -27,15 +24,13 @@ func (s *Session) callDirect(ctx context.Context, d *delegation, schema string) 
 	route, _ := s.runner.route() // the preflight has passed
 	run, err := s.runCodex(ctx, d, schema, codex.Provider{LoginFile: route.loginFile}, func() bool { return false })
 	run.cause = codex.CauseOf(run.Failure)
-	run.traffic = relay.Report{
-		Model: cmp.Or(run.hooks.Model, d.Model), Commentary: run.Commentary,
-		Usage: relay.Usage{In: run.TokensIn, Cached: run.TokensCached, Out: run.TokensOut},
-	}
-	spent := run.traffic.Usage
-	if answered := len(run.hooks.Records) > 0; answered && spent == (relay.Usage{}) {
+	run.traffic = relay.Report{Model: cmp.Or(run.hooks.Model, d.Model), Commentary: run.Commentary, Usage: run.Spent}
+	spent := run.Spent
+	if answered := len(run.hooks.Records) > 0; answered && spent == (Spent{}) {
 		spent.In = estimate
 	}
-	settle(run.traffic.Model, spent)
+	spent.Model = run.traffic.Model
+	settle(spent)
 	return run, err
 }
 

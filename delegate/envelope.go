@@ -138,4 +138,11 @@ type Metadata struct {
 	Sandbox      string `json:"sandbox"`
 	// TokensCached is the part of TokensIn that the provider had seen before.
 	TokensCached int `json:"tokens_cached"`
+	// TokensCacheWrite is the part of TokensIn that the provider wrote to its cache.
+	TokensCacheWrite int `json:"tokens_cache_write,omitempty"`
+}
+
+// Spent returns the tokens of all the delegation's requests.
+func (m Metadata) Spent() Spent {
+	return Spent{Model: m.Model, In: m.TokensIn, Cached: m.TokensCached, CacheWrite: m.TokensCacheWrite, Out: m.TokensOut}
 }

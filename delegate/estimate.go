@@ -10,5 +10,5 @@ import (
 func (t Task) EstimatedTokens() int {
 	// A request holds its texts quoted, and the relay measures it as it is sent.
 	words := strconv.Quote(instructions(true) + t.prompt(true))
-	return budget.Estimate(budget.CodexBytes + len(words) + len(t.shape().Schema()))
+	return budget.Estimate(budget.CodexBytes(t.Model) + len(words) + len(t.shape().Schema()))
 }

@@ -154,9 +154,11 @@ func (s *Session) schemaToSend(t Task, title string) string {
 
 // add takes in what a run of Codex cost and showed, however it ended.
 func (d *delegation) add(run codexRun) {
-	meta, usage := &d.Response.Metadata, run.traffic.Usage
+	meta := &d.Response.Metadata
 	meta.Model = cmp.Or(run.traffic.Model, meta.Model)
-	meta.TokensIn, meta.TokensCached, meta.TokensOut = meta.TokensIn+usage.In, meta.TokensCached+usage.Cached, meta.TokensOut+usage.Out
+	total := meta.Spent().Plus(run.traffic.Usage)
+	meta.TokensIn, meta.TokensOut = total.In, total.Out
+	meta.TokensCached, meta.TokensCacheWrite = total.Cached, total.CacheWrite
 	d.Decisions, d.earlier = append(d.Decisions, run.hooks.Records...), append(d.earlier, run.hooks.Findings...)
 	for _, u := range run.hooks.Unreviewed {
 		d.Unreviewed = append(slices.DeleteFunc(d.Unreviewed, func(earlier Unreviewed) bool { return earlier.Path == u.Path }), Unreviewed(u))

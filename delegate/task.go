@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/council-action/council-action/internal/answer"
+	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -65,13 +66,9 @@ type Budget interface {
 	Admit(ctx context.Context, model string, estimatedTokens int) (settle func(Spent), err error)
 }
 
-// Spent is the tokens of one request.
-type Spent struct {
-	// Model is the name in the request.
-	Model string
-	// In includes Cached.
-	In, Cached, Out int
-}
+// Spent is the tokens of one request, in the fields In, Cached, CacheWrite and Out, and the Model that it named.
+// In includes Cached and CacheWrite.
+type Spent = budget.Spent
 
 // Outcome is a response with what the hooks showed on the way to it.
 type Outcome struct {

@@ -13,9 +13,11 @@ type Usage struct {
 	TokensIn    int `json:"tokens_in"`
 	TokensOut   int `json:"tokens_out"`
 	// TokensCached is the part of TokensIn that the provider had seen before.
-	TokensCached int    `json:"tokens_cached"`
-	Models       Models `json:"models"`
-	Cost         Cost   `json:"cost_usd,omitzero"`
+	TokensCached int `json:"tokens_cached"`
+	// TokensCacheWrite is the part of TokensIn that the provider wrote to its cache.
+	TokensCacheWrite int    `json:"tokens_cache_write,omitempty"`
+	Models           Models `json:"models"`
+	Cost             Cost   `json:"cost_usd,omitzero"`
 	// Credited counts the files that were not sent, since the ledger shows them reviewed as they are.
 	Credited int `json:"files_credited,omitempty"`
 }

@@ -106,11 +106,6 @@ type pastReviewer struct {
 	say    func(line string)
 }
 
-func (pastReviewer) Estimate(s conductor.Subject, p *plan.Plan) backtest.Cost {
-	view := newPlanView(s, p)
-	return backtest.Cost{Tokens: view.Tokens, Dollars: view.Cost}
-}
-
 func (r pastReviewer) Review(ctx context.Context, s conductor.Subject, p *plan.Plan, shared *budget.Budget) (conductor.Result, error) {
 	s.Settings.OutDir = r.folder.Path(fmt.Sprintf("%.7s", s.Change.Commits.Head))
 	res, err := openResources(ctx, s.Change.Repo, s.Settings, localAccess(), func(string) {})

@@ -14,38 +14,23 @@ import (
 
 	"github.com/council-action/council-action/annotate"
 	"github.com/council-action/council-action/internal/conductor"
+	"github.com/council-action/council-action/internal/forecast"
 	"github.com/council-action/council-action/internal/plan"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
 
-// answerTokens is the part of a delegation's estimate that is priced as output.
-const answerTokens = 500
-
 // planView is what `plan` prints.
 type planView struct {
-	Base        string           `json:"base"`
-	Head        string           `json:"head"`
-	Delegations []plannedCall    `json:"delegations"`
-	Files       []scorecard.File `json:"files"`
-	Tokens      int              `json:"estimated_tokens"`
-	// Cost is known if every delegation's model has a price.
-	Cost       scorecard.Cost     `json:"estimated_cost_usd,omitzero"`
+	Base        string                `json:"base"`
+	Head        string                `json:"head"`
+	Delegations []forecast.Delegation `json:"delegations"`
+	Files       []scorecard.File      `json:"files"`
+	forecast.Total
 	Settings   []policy.Origin    `json:"settings"`
 	Guidelines []policy.Guideline `json:"guidelines"`
 	Notices    []string           `json:"notices,omitempty"`
-
-	// unpriced holds the models that have no price. Codex's default is "".
-	unpriced []string
-}
-
-type plannedCall struct {
-	Persona string   `json:"persona"`
-	Model   string   `json:"model,omitempty"`
-	Effort  string   `json:"effort,omitempty"`
-	Files   []string `json:"files"`
-	Tokens  int      `json:"estimated_tokens"`
 }
 
 func (a *app) planCommand() *cobra.Command {
@@ -61,34 +46,26 @@ func (a *app) planCommand() *cobra.Command {
 			return 0, err
 		}
 		return l.withPlan(ctx, func(s conductor.Subject, p *plan.Plan) (exitCode, error) {
-			view := newPlanView(s, p)
+			delegations, err := forecast.Delegations(ctx, s.Change, s.InForce, p)
+			if err != nil {
+				return 0, err
+			}
+			view := newPlanView(s, p, delegations)
 			if format == "json" {
 				return exitPassed, writeJSON(a.out, view)
 			}
-			_, err := io.WriteString(a.out, annotate.Printable(view.text(s)))
+			_, err = io.WriteString(a.out, annotate.Printable(view.text(s)))
 			return exitPassed, err
 		})
 	})
 	return cmd
 }
 
-func newPlanView(s conductor.Subject, p *plan.Plan) planView {
+func newPlanView(s conductor.Subject, p *plan.Plan, delegations []forecast.Delegation) planView {
 	v := planView{
-		Base: s.Change.Commits.Base, Head: s.Change.Commits.Head, Delegations: []plannedCall{}, Files: p.Files(),
+		Base: s.Change.Commits.Base, Head: s.Change.Commits.Head, Files: p.Files(),
+		Delegations: delegations, Total: forecast.Sum(delegations, s.Settings.Budget()),
 		Settings: s.Origins(), Guidelines: append([]policy.Guideline{}, s.Guidelines()...), Notices: s.Notices,
-	}
-	for _, b := range p.Batches() {
-		files := plan.Paths(b.Parts)
-		call := plannedCall{Persona: b.Persona.Name, Files: files, Tokens: plan.Tokens(b.Parts, s.Guidance(files))}
-		call.Model, call.Effort = s.Settings.ModelFor(call.Persona)
-		dollars, priced := s.Settings.Prices.Cost(call.Model, call.Tokens-answerTokens, 0, answerTokens)
-		if !priced && !slices.Contains(v.unpriced, call.Model) {
-			v.unpriced = append(v.unpriced, call.Model)
-		}
-		v.Delegations, v.Tokens, v.Cost.Dollars = append(v.Delegations, call), v.Tokens+call.Tokens, v.Cost.Dollars+dollars
-	}
-	if v.Cost.Known = len(v.unpriced) == 0; !v.Cost.Known {
-		v.Cost = scorecard.Cost{}
 	}
 	if s.Invalid != nil {
 		v.Notices = append(v.Notices, fmt.Sprintf("The change makes the policy invalid, which is a blocker: %v.", s.Invalid))
@@ -126,12 +103,9 @@ func (v planView) text(s conductor.Subject) string {
 	fmt.Fprintf(&b, "\nFiles: %d. Delegations: %d. Tokens: about %d of a budget of %d, before reuse and the model's own reading.\n",
 		len(v.Files), len(v.Delegations), v.Tokens, s.Settings.MaxTokens)
 	b.WriteString(v.costLine())
-	const overBudget = "The last delegations will be the gap over_budget. Raise %s, or run again to continue.\n"
-	if v.Tokens > s.Settings.MaxTokens {
-		fmt.Fprintf(&b, overBudget, "max-tokens")
-	}
-	if s.Settings.MaxCost > 0 && v.Cost.Dollars > s.Settings.MaxCost {
-		fmt.Fprintf(&b, overBudget, "max-cost")
+	if len(v.OverBudget) > 0 {
+		fmt.Fprintf(&b, "Reviews may take only a part of the budget, since a share is kept for second opinions.\n"+
+			"Unless responses are reused, the last delegations will be the gap over_budget. Raise %s, or run again to continue.\n", strings.Join(v.OverBudget, " and "))
 	}
 	return b.String()
 }
@@ -153,14 +127,13 @@ func (v planView) costLine() string {
 	switch {
 	case len(v.Delegations) == 0:
 		return ""
-	case slices.Contains(v.unpriced, ""):
+	case slices.Contains(v.Unpriced, ""):
 		return "To see the cost, name a `model` and give it `prices` in the policy.\n"
 	case !v.Cost.Known:
-		return fmt.Sprintf("To see the cost, give %s `prices` in the policy.\n", strings.Join(v.unpriced, " and "))
-	case v.Cost.Dollars > 0 && v.Cost.Dollars < 0.01:
-		return "Cost of those tokens: under $0.01.\n"
+		return fmt.Sprintf("To see the cost, give %s `prices` in the policy.\n", strings.Join(v.Unpriced, " and "))
+	default:
+		return fmt.Sprintf("Estimated cost of those tokens: %s.\n", text.Dollars(v.Cost.Dollars))
 	}
-	return fmt.Sprintf("Cost of those tokens: about $%.2f.\n", v.Cost.Dollars)
 }
 
 func writeJSON[T any](w io.Writer, value T) error {

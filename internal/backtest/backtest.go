@@ -13,6 +13,7 @@ import (
 	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/conductor"
+	"github.com/council-action/council-action/internal/forecast"
 	"github.com/council-action/council-action/internal/plan"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/text"
@@ -101,25 +102,26 @@ func fetchOnce(fetch policy.Fetch) policy.Fetch {
 	}
 }
 
-// Reviewer does for one change what the commands do.
+// Reviewer does for one change what the review command does.
 type Reviewer interface {
-	Estimate(conductor.Subject, *plan.Plan) Cost
 	Review(context.Context, conductor.Subject, *plan.Plan, *budget.Budget) (conductor.Result, error)
 }
 
 // Run gives progress the estimate, and then a line for each change. It fails only if ctx ends.
 func (b *Backtest) Run(ctx context.Context, reviewer Reviewer, progress func(line string)) (*Result, error) {
-	estimates := make([]Cost, len(b.steps))
-	b.each(ctx, func(i int, s conductor.Subject, p *plan.Plan) error {
-		estimates[i] = reviewer.Estimate(s, p)
-		return nil
+	planned := make([][]forecast.Delegation, len(b.steps))
+	b.each(ctx, func(i int, s conductor.Subject, p *plan.Plan) (err error) {
+		planned[i], err = forecast.Delegations(ctx, s.Change, s.InForce, p)
+		return err
 	}, func(int, error) {}) // the review meets the same error
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	progress(b.announce(estimates))
+	progress(b.announce(forecast.Sum(slices.Concat(planned...), b.Settings.Budget())))
 
-	changes, shared, done := make([]Change, len(b.steps)), budget.New(b.Settings.Budget()), 0
+	changes := make([]Change, len(b.steps))
+	shared := budget.New(b.Settings.Budget())
+	done := 0
 	b.each(ctx, func(i int, s conductor.Subject, p *plan.Plan) error {
 		s.Settings.Concurrency /= b.atOnce()
 		result, err := reviewer.Review(ctx, s, p, shared)
@@ -186,15 +188,19 @@ func (b *Backtest) withPlan(ctx context.Context, step change.Landed, body func(c
 	return body(s, p)
 }
 
-func (b *Backtest) announce(estimates []Cost) string {
-	total := sum(estimates)
+func (b *Backtest) announce(total forecast.Total) string {
+	estimate := Cost{Tokens: total.Tokens}
+	if total.Tokens > 0 {
+		estimate.Dollars = total.Cost
+	}
 	limit := Cost{Tokens: b.Settings.MaxTokens, Dollars: scorecard.Cost{Dollars: b.Settings.MaxCost, Known: b.Settings.MaxCost > 0}}
 	lines := []string{
 		fmt.Sprintf("Reviewing %s on %s.", count(len(b.steps), "change"), b.branch),
-		fmt.Sprintf("Estimate: %s, before reuse and the model's own reading. Budget: %s.", total, limit),
+		fmt.Sprintf("Estimate: %s, before reuse and the model's own reading. Budget: %s.", estimate, limit),
 	}
-	if total.Tokens > limit.Tokens || limit.Dollars.Known && total.Dollars.Dollars > limit.Dollars.Dollars {
-		lines = append(lines, "The oldest changes may be incomplete, as over_budget. Raise --max-tokens or --max-cost, or run again to continue.")
+	if len(total.OverBudget) > 0 {
+		flags := "--" + strings.Join(total.OverBudget, " and --")
+		lines = append(lines, fmt.Sprintf("Unless responses are reused, the oldest changes will be incomplete, as over_budget. Raise %s, or run again to continue.", flags))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/text"
 )
 
@@ -20,8 +21,8 @@ type Stream struct {
 	// Garbled is the first line that is not an event.
 	Garbled string
 	// Commands counts the commands that Codex shows as finished. It leaves out some that ran.
-	Commands                          int
-	TokensIn, TokensCached, TokensOut int
+	Commands int
+	Spent    budget.Spent
 	// Commentary says that the last message is marked as a remark on the way.
 	Commentary bool
 }
@@ -31,9 +32,10 @@ type event struct {
 	Error struct{ Message string }
 	Item  struct{ Type, Message, Phase string }
 	Usage struct {
-		In     int `json:"input_tokens"`
-		Cached int `json:"cached_input_tokens"`
-		Out    int `json:"output_tokens"`
+		In         int `json:"input_tokens"`
+		Cached     int `json:"cached_input_tokens"`
+		CacheWrite int `json:"cache_write_input_tokens"`
+		Out        int `json:"output_tokens"`
 	}
 }
 
@@ -59,7 +61,7 @@ func (s *Stream) add(line []byte) {
 		return
 	case "turn.completed":
 		s.Completed = true
-		s.TokensIn, s.TokensCached, s.TokensOut = s.TokensIn+e.Usage.In, s.TokensCached+e.Usage.Cached, s.TokensOut+e.Usage.Out
+		s.Spent = s.Spent.Plus(budget.Spent{In: e.Usage.In, Cached: e.Usage.Cached, CacheWrite: e.Usage.CacheWrite, Out: e.Usage.Out})
 	case "turn.failed":
 		s.Failure = cmp.Or(e.Error.Message, "the turn failed")
 	case "item.completed":

@@ -4,15 +4,17 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/council-action/council-action/internal/budget"
 )
 
 const events = `{"type":"error","message":"Reconnecting... 1/5"}
 {"type":"item.completed","item":{"type":"command_execution"}}
-{"type":"turn.completed","usage":{"input_tokens":7,"output_tokens":2}}`
+{"type":"turn.completed","usage":{"input_tokens":7,"cache_write_input_tokens":3,"output_tokens":2}}`
 
 func TestReadStream(t *testing.T) {
 	long := `{"type":"item.started","item":{"aggregated_output":"` + strings.Repeat("x", 2<<20) + "\"}}\n"
-	want := Stream{Events: 4, Completed: true, Commands: 1, TokensIn: 7, TokensOut: 2, Garbled: "oops"}
+	want := Stream{Events: 4, Completed: true, Commands: 1, Spent: budget.Spent{In: 7, CacheWrite: 3, Out: 2}, Garbled: "oops"}
 	if got := readStream(strings.NewReader(long + "oops\n" + events)); got != want {
 		t.Errorf("got %+v", got)
 	}

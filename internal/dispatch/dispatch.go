@@ -43,8 +43,8 @@ func (d Dispatcher) Run(ctx context.Context, kind string, calls []Call) []Result
 	slots, done := make(chan struct{}, d.Concurrency), 0
 	for _, i := range fresh {
 		slots <- struct{}{}
-		// Holding the first request here keeps the order, and starts no Codex for what cannot be paid.
-		first, err := d.Budget.Hold(ctx, calls[i].request(calls[i].Task.Model, calls[i].Tokens), nil)
+		// Reserving for the first request here keeps the order, and starts no Codex for what cannot be paid.
+		first, err := d.Budget.Reserve(ctx, calls[i].request(calls[i].Task.Model, calls[i].Tokens), nil)
 		if err != nil {
 			results[i] = withheld(ctx, err)
 			<-slots
@@ -95,10 +95,10 @@ func withheld(ctx context.Context, refusal error) Result {
 	return Result{Withheld: scorecard.OverBudget, Why: refusal.Error()}
 }
 
-func (d Dispatcher) delegate(ctx context.Context, c Call, first *budget.Hold) Result {
-	defer first.Settle(budget.Spent{}) // if no request took its place
+func (d Dispatcher) delegate(ctx context.Context, c Call, first *budget.Reservation) Result {
+	defer first.Commit(budget.Spent{}) // if no request took its place
 	task := c.Task
-	task.Budget, task.GapsByFile = purse{d.Budget, c, first}, true
+	task.Budget, task.GapsByFile = callBudget{d.Budget, c, first}, true
 	r := Result{Call: c, Outcome: d.Delegator.Run(ctx, task)}
 	if ctx.Err() != nil && !r.Response.Covered() {
 		r.Withheld, r.Why, r.Response.Failures = scorecard.Cancelled, cancelled, nil // what it found and spent still counts
@@ -108,19 +108,19 @@ func (d Dispatcher) delegate(ctx context.Context, c Call, first *budget.Hold) Re
 	return r
 }
 
-// purse is one delegation's way to the budget.
-type purse struct {
+// callBudget is one delegation's way to the budget.
+type callBudget struct {
 	budget *budget.Budget
 	call   Call
-	first  *budget.Hold
+	first  *budget.Reservation
 }
 
-func (p purse) Admit(ctx context.Context, model string, tokens int) (func(delegate.Spent), error) {
-	hold, err := p.budget.Hold(ctx, p.call.request(model, tokens), p.first)
+func (b callBudget) Admit(ctx context.Context, model string, tokens int) (func(budget.Spent), error) {
+	reservation, err := b.budget.Reserve(ctx, b.call.request(model, tokens), b.first)
 	if err != nil {
 		return nil, err
 	}
-	return func(s delegate.Spent) { hold.Settle(budget.Spent{In: s.In, Cached: s.Cached, Out: s.Out}) }, nil
+	return reservation.Commit, nil
 }
 
 func describe(c Call, r Result) string {

@@ -36,7 +36,7 @@ func (m *model) Run(ctx context.Context, task delegate.Task) delegate.Outcome {
 		if err != nil {
 			return delegate.Outcome{Response: delegate.Response{Status: delegate.Failed, Failures: []scorecard.Failure{{Class: scorecard.OverBudget}}}}
 		}
-		settle(delegate.Spent{In: 1000})
+		settle(delegate.Spent{Model: "m", In: 1000})
 	}
 	return o
 }
@@ -73,7 +73,7 @@ func fates(results []Result) (all []string) {
 }
 
 func TestTheBudget(t *testing.T) {
-	priced := policy.Prices{"m": {Input: 1000, Output: 1000}} // a dollar a request
+	priced := budget.Prices{"m": {Input: 1000, Output: 1000}} // a dollar a request
 	for name, c := range map[string]struct {
 		settings              policy.Settings
 		requests, concurrency int
@@ -83,8 +83,8 @@ func TestTheBudget(t *testing.T) {
 		"a share is kept for opinions":  {policy.Settings{MaxTokens: 3000}, 1, 1, "[ok ok over_budget] [ok], 3 started"},
 		"those in flight count":         {policy.Settings{MaxTokens: 3000}, 1, 8, "[ok ok over_budget] [ok], 3 started"},
 		"a conversation is stopped":     {policy.Settings{MaxTokens: 4500}, 3, 1, "[ok over_budget over_budget] [over_budget], 2 started"},
-		"dollars":                       {policy.Settings{MaxTokens: 9000, MaxCost: 2, Prices: priced}, 1, 1, "[ok over_budget over_budget] [ok], 4 started"},
-		"a model that has no price":     {policy.Settings{MaxTokens: 9000, MaxCost: 9, Prices: policy.Prices{"x": {}}}, 1, 1, "[over_budget over_budget over_budget] [over_budget], 4 started"},
+		"dollars":                       {policy.Settings{MaxTokens: 9000, MaxCost: 2, Prices: priced}, 1, 1, "[ok over_budget over_budget] [ok], 2 started"},
+		"a model that has no price":     {policy.Settings{MaxTokens: 9000, MaxCost: 9, Prices: budget.Prices{"x": {}}}, 1, 1, "[over_budget over_budget over_budget] [over_budget], 4 started"},
 		"what is not spent is not lost": {policy.Settings{MaxTokens: 1200}, 0, 8, "[ok ok ok] [ok], 4 started"},
 	} {
 		cfg, m := config("none"), &model{requests: c.requests, outcome: answered()}

@@ -7,14 +7,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/policy"
 )
 
 const (
 	batchFiles = 100
-	// fixedTokens is about what a call costs with no diff: tools, instructions and a short answer.
-	fixedTokens   = 5500
-	bytesPerToken = 4
+	// wordsBytes is about the size of our instructions, a brief and a schema.
+	wordsBytes = 5800
 )
 
 // room is how many bytes of diff a delegation gets. Of a context window, half of what the fixed prompt leaves is kept for reading.
@@ -23,6 +23,7 @@ func room(s policy.Settings) int {
 		return BatchBytes
 	}
 	const denseBytesPerToken = 3
+	fixedTokens := budget.Estimate(budget.CodexBytes("") + wordsBytes)
 	return min((s.ContextWindow-fixedTokens)/2*denseBytesPerToken, BatchBytes)
 }
 
@@ -46,15 +47,6 @@ func size(parts []*Part) (bytes int) {
 		bytes += p.bytes
 	}
 	return bytes
-}
-
-// Tokens estimates the first request about parts, with texts in its prompt, and its answer. Each command that the model runs costs more.
-func Tokens(parts []*Part, texts ...string) int {
-	bytes := size(parts)
-	for _, text := range texts {
-		bytes += len(text)
-	}
-	return fixedTokens + bytes/bytesPerToken
 }
 
 // batches groups a persona's parts. Filling batches in order would let one new

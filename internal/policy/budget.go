@@ -4,5 +4,6 @@ import "github.com/council-action/council-action/internal/budget"
 
 // Budget returns what a run may spend.
 func (s Settings) Budget() budget.Limits {
-	return budget.Limits{Tokens: s.MaxTokens, Dollars: s.MaxCost, Prices: s.Prices}
+	opinionModel, _ := s.ModelFor(SecondOpinion)
+	return budget.Limits{Tokens: s.MaxTokens, Dollars: s.MaxCost, Prices: s.Prices, OpinionModel: opinionModel}
 }

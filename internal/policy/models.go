@@ -9,23 +9,12 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/council-action/council-action/internal/budget"
 )
 
 // SecondOpinion is the role, beside the personas, that can have a model of its own.
 const SecondOpinion = "second-opinion"
-
-// Price is in dollars for a million tokens.
-type Price struct{ Input, Cached, Output float64 }
-
-// Prices holds prices by the model's name.
-type Prices map[string]Price
-
-// Cost prices a model's tokens. in includes cached.
-func (p Prices) Cost(model string, in, cached, out int) (dollars float64, known bool) {
-	price, known := p[model]
-	cached = max(0, min(cached, in))
-	return (float64(in-cached)*price.Input + float64(cached)*price.Cached + float64(out)*price.Output) / 1e6, known
-}
 
 // roleModel is an entry of `models`. An empty field is unset.
 type roleModel struct{ model, effort string }
@@ -73,9 +62,9 @@ func setMaxCost(s *Settings, v string) (err error) {
 	return err
 }
 
-func (d document) price(model, n *yaml.Node) (Price, error) {
+func (d document) price(model, n *yaml.Node) (budget.Price, error) {
 	const unset = -1
-	p := Price{unset, unset, unset}
+	p := budget.Price{Input: unset, Cached: unset, CacheWrite: unset, Output: unset}
 	dollars := func(to *float64, name string) func(*yaml.Node) error {
 		return func(n *yaml.Node) error {
 			v, err := d.scalar(n, name)
@@ -89,13 +78,17 @@ func (d document) price(model, n *yaml.Node) (Price, error) {
 		}
 	}
 	err := d.mapping(n, map[string]func(*yaml.Node) error{
-		"input": dollars(&p.Input, "input"), "cached": dollars(&p.Cached, "cached"), "output": dollars(&p.Output, "output"),
+		"input": dollars(&p.Input, "input"), "cached": dollars(&p.Cached, "cached"),
+		"cache-write": dollars(&p.CacheWrite, "cache-write"), "output": dollars(&p.Output, "output"),
 	})
 	if err == nil && (p.Input == unset || p.Output == unset) {
 		err = d.errorf(model, "prices: %s needs both input and output, in dollars for a million tokens", model.Value)
 	}
 	if p.Cached == unset {
 		p.Cached = p.Input
+	}
+	if p.CacheWrite == unset {
+		p.CacheWrite = p.Input
 	}
 	return p, err
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/council-action/council-action/internal/budget"
 )
 
 // Origin is a setting's value, and where it came from.
@@ -38,8 +40,8 @@ func (f InForce) Origins() []Origin {
 		}
 	}
 	add(keyModels, showEach(p.models, func(m roleModel) string { return strings.TrimSpace(m.model + " " + m.effort) }))
-	add(keyPrices, showEach(p.prices, func(p Price) string {
-		return fmt.Sprintf("input %v, cached %v, output %v", p.Input, p.Cached, p.Output)
+	add(keyPrices, showEach(p.prices, func(p budget.Price) string {
+		return fmt.Sprintf("input %v, cached %v, cache-write %v, output %v", p.Input, p.Cached, p.CacheWrite, p.Output)
 	}))
 	add(keyInstructions, strconv.Itoa(len(p.Instructions)))
 	add(keyWaivers, strconv.Itoa(len(p.Waivers)))

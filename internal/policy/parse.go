@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/council-action/council-action/internal/budget"
 )
 
 // The keys of a policy that are no settings.
@@ -41,7 +43,7 @@ type layer struct {
 	values       Values
 	instructions []Instruction
 	waivers      []Waiver
-	prices       Prices
+	prices       budget.Prices
 	models       map[string]roleModel
 	locked       []string
 	// mentions are the personas that it names, which a parent may be the one to define.
@@ -57,7 +59,7 @@ type mention struct {
 
 // readLayer reads the policy at file. Beside a fault, it still returns the policy's `extends` if that can be made out.
 func readLayer(src Source, file string) (*layer, error) {
-	l := &layer{path: path.Clean(file), places: map[string]place{}, values: Values{}, prices: Prices{}, models: map[string]roleModel{}}
+	l := &layer{path: path.Clean(file), places: map[string]place{}, values: Values{}, prices: budget.Prices{}, models: map[string]roleModel{}}
 	content, err := read(src, l.path)
 	if l.found = !errors.Is(err, fs.ErrNotExist); err == nil {
 		err = l.parse(content)

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -34,7 +35,7 @@ type Policy struct {
 
 	path     string
 	values   Values
-	prices   Prices
+	prices   budget.Prices
 	models   map[string]roleModel
 	personas map[string]*Persona
 	// places says where each key was set.

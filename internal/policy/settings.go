@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -36,7 +37,7 @@ type Settings struct {
 	// ContextWindow is in tokens, and MaxCost in dollars. Each is 0 if there is no limit.
 	ContextWindow int
 	MaxCost       float64
-	Prices        Prices
+	Prices        budget.Prices
 	Extends       Parent
 	// WaiveBy holds roles in lower case, @login and @org/team. It is empty if the policy does not say.
 	WaiveBy []string

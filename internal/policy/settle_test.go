@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/rig"
 )
 
@@ -122,7 +123,7 @@ func TestARepositoryAddsToItsParentsListsAndReplacesTheRest(t *testing.T) {
 		same(t, name, origin(f, name), want+", locked false")
 	}
 	same(t, "exclude", f.Settings.Exclude, Globs{"a", "b"})
-	same(t, "prices", f.Settings.Prices, Prices{"y": {2, 2, 3}})
+	same(t, "prices", f.Settings.Prices, budget.Prices{"y": {Input: 2, Cached: 2, CacheWrite: 2, Output: 3}})
 	same(t, "guidance", f.Guidance([]string{"a.go"}), "\n\nThe maintainers say of **: One.\n\nThe maintainers say of **: Two.")
 	same(t, "waivers", []string{f.Policy.Waivers[0].By, f.Policy.Waivers[1].By}, []string{"acme/policies/council.yml:5", ".github/council.yml:5"})
 	dba := f.Policy.personas["dba"]
@@ -276,7 +277,7 @@ func TestMaxCostNeedsAPriceForEachModelInUse(t *testing.T) {
 
 	s := with(priced+"max-cost: 1\nmodel: b\nmodels: {Code-Reviewer: {effort: High}}", Values{"model": "a", "effort": "low"}).must(t).Settings
 	model, effort := s.ModelFor(CodeReviewer)
-	dollars, known := s.Prices.Cost(model, 100_000, 60_000, 5000)
+	dollars, known := s.Prices.Cost(budget.Spent{Model: model, In: 100_000, Cached: 60_000, Out: 5000})
 	same(t, "model, effort and cost", fmt.Sprintf("%s %s %v %v", model, effort, dollars, known), "a high 0.16 true")
 }
 

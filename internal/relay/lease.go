@@ -12,13 +12,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/secrets"
 )
 
 // Terms are a delegation's say in its requests. An error from one of them ends the request, and is in the Report.
 type Terms struct {
 	// Admit is asked before each request, and each repeat of one. Unless it fails, settle is called once.
-	Admit func(ctx context.Context, model string, estimatedTokens int) (settle func(Usage), err error)
+	Admit func(ctx context.Context, model string, estimatedTokens int) (settle func(budget.Spent), err error)
 	// Ready returns when the model's commands may run.
 	Ready func(ctx context.Context) error
 	// Left is how long the delegation may still take.
@@ -33,7 +34,7 @@ type Report struct {
 	// Model is the one that was last asked for.
 	Model string
 	// Usage is what the provider reported.
-	Usage Usage
+	Usage budget.Spent
 	// Failure is why the last request got no answer, and Stopped the error of the Terms that ended one.
 	Failure *Failure
 	Stopped error

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/council-action/council-action/internal/budget"
 )
 
 func TestARequestGetsOurCacheKeyAndNoEmptyDescription(t *testing.T) {
@@ -24,10 +26,12 @@ func TestARequestGetsOurCacheKeyAndNoEmptyDescription(t *testing.T) {
 func read(stream string) reply { return readStream(strings.NewReader(stream), func() {}) }
 
 func TestUsageIsReadHoweverItIsWritten(t *testing.T) {
-	for usage, want := range map[string]Usage{
+	for usage, want := range map[string]budget.Spent{
 		`null`: {}, `{}`: {}, `[]`: {},
 		`{"input_tokens":9.0,"output_tokens":null,"input_tokens_details":{"cached_tokens":null}}`: {In: 9},
-		`{"prompt_tokens":9,"completion_tokens":2,"prompt_tokens_details":{"cached_tokens":3}}`:   {9, 3, 2},
+		`{"prompt_tokens":9,"completion_tokens":2,"prompt_tokens_details":{"cached_tokens":3}}`:   {In: 9, Cached: 3, Out: 2},
+		`{"input_tokens":9,"input_tokens_details":{"cached_tokens":3,"cache_write_tokens":6}}`:    {In: 9, Cached: 3, CacheWrite: 6},
+		`{"input_tokens":2,"input_tokens_details":{"cached_tokens":1,"cache_write_tokens":6}}`:    {In: 9, Cached: 1, CacheWrite: 6},
 		`{"input_tokens":9223372036854775807,"output_tokens":-1}`:                                 {In: 1e9},
 	} {
 		r := read(`data: {"type":"response.completed","response":{"id":"r","end_turn":false,"usage":` + usage + "}}")

@@ -14,6 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/codex"
 )
 
@@ -99,14 +100,14 @@ func start(t *testing.T, baseURL string) *Relay {
 // client plays Codex's part, and notes what its delegation is asked.
 type client struct {
 	*Lease
-	settled []Usage
+	settled []budget.Spent
 }
 
 func lease(r *Relay, changes ...func(*Terms)) *client {
 	c := &client{}
 	terms := Terms{
-		Admit: func(context.Context, string, int) (func(Usage), error) {
-			return func(u Usage) { c.settled = append(c.settled, u) }, nil
+		Admit: func(context.Context, string, int) (func(budget.Spent), error) {
+			return func(u budget.Spent) { c.settled = append(c.settled, u) }, nil
 		},
 		Ready: func(context.Context) error { return nil },
 		Left:  func() time.Duration { return time.Hour },
@@ -183,7 +184,7 @@ func TestWhatMayPassIsRepeatedUnseen(t *testing.T) {
 		r.backOff.patience = time.Minute
 		c := lease(r)
 		reply, report := c.ask(question)
-		if want := (Usage{90, 30, 7}); reply != relayed || calls.Load() != 3 || report != (Report{Model: "m", Usage: want}) || len(c.settled) != 3 || c.settled[2] != want {
+		if want := (budget.Spent{In: 90, Cached: 30, Out: 7}); reply != relayed || calls.Load() != 3 || report != (Report{Model: "m", Usage: want}) || len(c.settled) != 3 || c.settled[2] != (budget.Spent{Model: "m"}).Plus(want) {
 			t.Errorf("%s: %d calls gave %q, %+v, settled %v", name, calls.Load(), reply, report, c.settled)
 		}
 	}
@@ -313,11 +314,11 @@ func TestABudgetStopsRepeatsThatArePaidFor(t *testing.T) {
 	r, spent, over := start(t, server.URL), 0, errors.New("over")
 	r.backOff.patience = time.Minute
 	_, report := lease(r, func(terms *Terms) {
-		terms.Admit = func(_ context.Context, _ string, tokens int) (func(Usage), error) {
+		terms.Admit = func(_ context.Context, _ string, tokens int) (func(budget.Spent), error) {
 			if spent >= 2*tokens {
 				return nil, over
 			}
-			return func(u Usage) { spent += u.In }, nil
+			return func(u budget.Spent) { spent += u.In }, nil
 		}
 	}).ask(question)
 	if !errors.Is(report.Stopped, over) || report.Failure != nil || calls.Load() != 2 {
@@ -361,7 +362,7 @@ func TestARequestIsAdmittedAndSettledOnce(t *testing.T) {
 	r, estimate := start(t, server.URL), 0
 	over := errors.New("over")
 	_, report := lease(r, func(terms *Terms) {
-		terms.Admit = func(_ context.Context, _ string, tokens int) (func(Usage), error) {
+		terms.Admit = func(_ context.Context, _ string, tokens int) (func(budget.Spent), error) {
 			estimate = tokens
 			return nil, over
 		}
@@ -370,7 +371,7 @@ func TestARequestIsAdmittedAndSettledOnce(t *testing.T) {
 		t.Errorf("refused: %d calls, %+v", calls.Load(), report)
 	}
 	c := lease(r)
-	if _, report := c.ask(question); len(c.settled) != 1 || c.settled[0] != (Usage{In: estimate}) || report != (Report{Model: "m"}) {
+	if _, report := c.ask(question); len(c.settled) != 1 || c.settled[0] != (budget.Spent{Model: "m", In: estimate}) || report != (Report{Model: "m"}) {
 		t.Errorf("with no usage: settled %v, %+v", c.settled, report)
 	}
 

@@ -137,8 +137,9 @@ func (l *Lease) sendCounted(out *http.Request, req request) (reply, error) {
 		return reply{}, err
 	}
 	got := l.relay.send(out, req.body)
-	l.record(func(r *Report) { r.Usage = r.Usage.plus(got.usage) })
+	l.record(func(r *Report) { r.Usage = r.Usage.Plus(got.usage) })
 	spent := got.usage
+	spent.Model = req.model
 	if spent.In == 0 && got.answered {
 		spent.In = req.estimate()
 	}

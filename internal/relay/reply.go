@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+
+	"github.com/council-action/council-action/internal/budget"
 )
 
 // The limits of one reply: all that is read, what is kept of it, and one event.
@@ -26,7 +28,7 @@ type reply struct {
 	header  http.Header
 	// events is the stream without its deltas, which only repeat what the other events hold.
 	events []byte
-	usage  Usage
+	usage  budget.Spent
 	// answered says that the model produced something, whether or not it arrived whole.
 	answered  bool
 	callsTool bool

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/council-action/council-action/internal/budget"
 )
 
 const maxRequestBytes = 64 << 20
@@ -21,7 +23,7 @@ type request struct {
 	words, textBytes int
 }
 
-func (r request) estimate() int { return len(r.body) / 4 }
+func (r request) estimate() int { return budget.Estimate(len(r.body)) }
 
 // leastTokens is a count that no whole prompt falls below. A tokenizer can
 // join words of a character or two, as in a table of digits, so those count for less.

@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+
+	"github.com/council-action/council-action/internal/budget"
 )
-
-// Usage counts tokens. In includes Cached.
-type Usage struct{ In, Cached, Out int }
-
-func (u Usage) plus(v Usage) Usage { return Usage{u.In + v.In, u.Cached + v.Cached, u.Out + v.Out} }
 
 // reportedUsage is a provider's. Gateways write nulls and 12.0, and keep the names of the Chat Completions API.
 type reportedUsage struct {
@@ -22,21 +19,27 @@ type reportedUsage struct {
 }
 
 type tokenDetails struct {
-	Cached float64 `json:"cached_tokens"`
+	Cached     float64 `json:"cached_tokens"`
+	CacheWrite float64 `json:"cache_write_tokens"`
 }
 
-func (r reportedUsage) counted() Usage {
+func (r reportedUsage) counted() budget.Spent {
 	// The bound keeps a sum from overflowing, which would refill a budget.
 	count := func(either ...float64) int { return int(min(max(cmp.Or(either...), 0), 1e9)) }
-	u := Usage{count(r.In, r.ChatIn), count(r.InDetails.Cached, r.ChatDetails.Cached), count(r.Out, r.ChatOut)}
-	if u.Cached > u.In {
-		u.In += u.Cached // this provider counts them apart
+	u := budget.Spent{
+		In:         count(r.In, r.ChatIn),
+		Cached:     count(r.InDetails.Cached, r.ChatDetails.Cached),
+		CacheWrite: count(r.InDetails.CacheWrite, r.ChatDetails.CacheWrite),
+		Out:        count(r.Out, r.ChatOut),
+	}
+	if parts := u.Cached + u.CacheWrite; parts > u.In {
+		u.In += parts // this provider counts them apart
 	}
 	return u
 }
 
 // withUsage rewrites a response.completed event, since Codex fails the turn over a null or a missing count in it.
-func withUsage(completed []byte, u Usage) []byte {
+func withUsage(completed []byte, u budget.Spent) []byte {
 	var event object
 	response := object{"id": encode("")}
 	_ = json.Unmarshal(completed, &event) // it was read as an event

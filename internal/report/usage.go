@@ -4,13 +4,14 @@ import (
 	"math"
 
 	"github.com/council-action/council-action/delegate"
+	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/dispatch"
-	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/scorecard"
 )
 
 // usage counts every token that was paid for, also those of a delegation that failed, was cancelled or was run twice.
-func usage(results []dispatch.Result, prices policy.Prices) (u scorecard.Usage) {
+func usage(results []dispatch.Result, prices budget.Prices) (u scorecard.Usage) {
+	var total budget.Spent
 	var models []string
 	dollars, known := 0.0, len(prices) > 0
 	for _, result := range results {
@@ -18,25 +19,30 @@ func usage(results []dispatch.Result, prices policy.Prices) (u scorecard.Usage) 
 			if r.Withheld == "" {
 				u.Delegations++
 			}
-			m := r.Response.Metadata
-			counted := m.TokensIn+m.TokensOut > 0
+			spent := r.Response.Metadata.Spent()
+			counted := spent.In+spent.Out > 0
 			if r.Reused {
 				u.Reused++
 			} else if counted || r.Response.Status == delegate.OK {
-				u.TokensIn, u.TokensCached, u.TokensOut = u.TokensIn+m.TokensIn, u.TokensCached+m.TokensCached, u.TokensOut+m.TokensOut
-				cost, priced := prices.Cost(m.Model, m.TokensIn, m.TokensCached, m.TokensOut)
-				models, dollars, known = append(models, m.Model), dollars+cost, known && priced && counted // an answer with no usage was not free
+				cost, priced := prices.Cost(spent)
+				total = total.Plus(spent)
+				models = append(models, spent.Model)
+				dollars += cost
+				known = known && priced && counted // an answer with no usage was not free
 			}
 		}
 	}
-	if u.Models = scorecard.NewModels(models...); known {
+	u.TokensIn, u.TokensOut = total.In, total.Out
+	u.TokensCached, u.TokensCacheWrite = total.Cached, total.CacheWrite
+	u.Models = scorecard.NewModels(models...)
+	if known {
 		u.Cost = scorecard.Cost{Dollars: math.Round(dollars*1e6) / 1e6, Known: true}
 	}
 	return u
 }
 
 // WithReused is what results would have taken had none been reused.
-func WithReused(results []dispatch.Result, prices policy.Prices) scorecard.Usage {
+func WithReused(results []dispatch.Result, prices budget.Prices) scorecard.Usage {
 	var paid []dispatch.Result
 	for _, result := range results {
 		for _, r := range result.All() {

@@ -59,7 +59,8 @@ type usage struct {
 	Out     int `json:"output_tokens"`
 	Total   int `json:"total_tokens"`
 	Details struct {
-		Cached int `json:"cached_tokens"`
+		Cached     int `json:"cached_tokens"`
+		CacheWrite int `json:"cache_write_tokens"`
 	} `json:"input_tokens_details"`
 }
 
@@ -133,6 +134,14 @@ func (r Reply) Dropped() Reply { r.dropped = true; return r }
 func (r Reply) Costing(in, cached, out int) Reply {
 	r.usage = &usage{In: in, Out: out, Total: in + out}
 	r.usage.Details.Cached = cached
+	return r
+}
+
+// WritingCache follows Costing, and reports that so many of the tokens in were written to the cache.
+func (r Reply) WritingCache(tokens int) Reply {
+	written := *r.usage
+	written.Details.CacheWrite = tokens
+	r.usage = &written
 	return r
 }
 
