@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
 
@@ -107,14 +106,11 @@ func (b *blobReader) close() {
 	}
 }
 
-// shown is the text of a blob. For a binary or oversized one, that is a line which says so.
-func shown(path string, data []byte, size int) string {
+// rawText is the text of a blob, as text.Raw gives it. For a binary or oversized one, that is a line which says so.
+func rawText(path string, data []byte, size int) string {
 	if size <= maxFileBytes {
-		content := string(data)
-		if !utf8.ValidString(content) || strings.HasPrefix(content, "\ufeff") { // other text decodes to itself, for a sixth of a copy's time
-			content = text.Decode(data)
-		}
-		if !binary(content) {
+		content := text.Raw(data)
+		if !strings.Contains(content, "\x00") || !binary(text.Replace(content)) {
 			return showNULs(withoutImages(path, content))
 		}
 	}
@@ -134,7 +130,7 @@ type blob struct {
 	size int
 }
 
-// Each calls do, several at a time, with the text of each file as Tree.Read gives it. It stops at the first error.
+// Each calls do, several at a time, with the text of each file as a model sees it. It stops at the first error.
 // It has a git process of its own, so it holds up no other reader.
 func (r *Repo) Each(ctx context.Context, files []Version, do func(path, text string) error) error {
 	ids := blobIDs(files)
@@ -201,7 +197,7 @@ func work(ctx context.Context, batches <-chan []blob, do func(path, text string)
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if err := do(b.path, shown(b.path, b.data, b.size)); err != nil {
+			if err := do(b.path, text.Escape(rawText(b.path, b.data, b.size))); err != nil {
 				return err
 			}
 		}

@@ -14,37 +14,6 @@ const maxChangeBytes = 512 << 20
 // maxDisguisedBytes is how much of a source file that looks binary is still read as text.
 const maxDisguisedBytes = 64 << 10
 
-// Version is one side of a changed file. The zero Version is an absent file.
-type Version struct {
-	Path, Blob string
-	// Lines are set by Load.
-	Lines []string
-	// withImages is set where Lines leave a notebook's images out.
-	withImages []string
-	mode       string
-}
-
-// Stored returns Lines with any image data still in them.
-func (v Version) Stored() []string {
-	if v.withImages != nil {
-		return v.withImages
-	}
-	return v.Lines
-}
-
-func (v *Version) setText(content string) {
-	shown := withoutImages(v.Path, content)
-	if v.Lines = text.Lines(showNULs(shown)); len(shown) < len(content) {
-		v.withImages = text.Lines(showNULs(content))
-	}
-}
-
-// Exists reports whether the file is there on this side.
-func (v Version) Exists() bool { return v.Blob != "" }
-
-// Link reports whether the file is a symbolic link, whose one line is its target.
-func (v Version) Link() bool { return v.mode == modeLink }
-
 // File is a changed file.
 type File struct {
 	// Path is the head's path, or the base's for a deleted file.
@@ -66,6 +35,9 @@ type File struct {
 
 // ImagesLeftOut reports whether the lines are those of a notebook without its image data.
 func (f *File) ImagesLeftOut() bool { return f.Old.withImages != nil || f.New.withImages != nil }
+
+// Escaped reports whether either side holds bytes that are not UTF-8.
+func (f *File) Escaped() bool { return f.Old.Escaped() || f.New.Escaped() }
 
 // Moved reports whether the file was renamed.
 func (f *File) Moved() bool { return f.Old.Exists() && f.Old.Path != f.Path }
@@ -173,7 +145,8 @@ func (r *Repo) Load(ctx context.Context, files []*File) error {
 
 // content is one side of a file, as read.
 type content struct {
-	text       string
+	// raw still has the bytes that are not UTF-8, and text has U+FFFD for them.
+	raw, text  string
 	size       int
 	binary     bool
 	unreadable string
@@ -184,7 +157,8 @@ func (r *Repo) content(v Version) (content, error) {
 		return content{}, nil
 	}
 	data, size, err := r.blobs.read(v.Blob)
-	c := content{text: text.Decode(data), size: size}
+	c := content{raw: text.Raw(data), size: size}
+	c.text = text.Replace(c.raw)
 	c.binary = binary(c.text)
 	if size > maxFileBytes {
 		c.unreadable = fmt.Sprintf("it is larger than the limit of %d MiB a file", maxFileBytes>>20)
@@ -223,8 +197,8 @@ func (r *Repo) load(f *File) (size int, err error) {
 	if old.binary || old.unreadable != "" {
 		f.Old, old = Version{}, content{}
 	}
-	f.Old.setText(old.text)
-	f.New.setText(now.text)
+	f.Old.setText(old.raw)
+	f.New.setText(now.raw)
 	return old.size + now.size, nil
 }
 

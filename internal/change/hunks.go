@@ -30,12 +30,12 @@ type Line struct {
 // Hunk is a run of changed lines with three lines of context, as GitHub shows it.
 type Hunk []Line
 
-// Text returns the text of a line of one of the file's hunks.
+// Text returns the text of a line of one of the file's hunks, as a model sees it.
 func (f *File) Text(l Line) string {
 	if l.Op == Removed {
-		return f.Old.Lines[l.Old-1]
+		return f.Old.Shown()[l.Old-1]
 	}
-	return f.New.Lines[l.New-1]
+	return f.New.Shown()[l.New-1]
 }
 
 // wholeFile is one hunk that adds every line of the head, with removed in their places.

@@ -9,7 +9,7 @@ import (
 	"github.com/council-action/council-action/internal/text"
 )
 
-// Start returns about limit bytes of a text file of any size, and whether that is all of it.
+// Start returns about limit bytes of a text file of any size, as a model sees them, and whether that is all of it.
 func (t *Tree) Start(path string, limit int) (content string, whole bool, err error) {
 	id := t.Blob(path)
 	if id == "" {
@@ -19,10 +19,11 @@ func (t *Tree) Start(path string, limit int) (content string, whole bool, err er
 	if err != nil {
 		return "", false, err
 	}
-	if content = text.Decode(data[:min(len(data), limit)]); binary(content) {
+	raw := text.Raw(data[:min(len(data), limit)])
+	if binary(text.Replace(raw)) {
 		return "", false, errors.New("not text")
 	}
-	return showNULs(content), size <= limit, nil
+	return showNULs(text.Escape(raw)), size <= limit, nil
 }
 
 // Link reports whether a file is a symbolic link.

@@ -60,6 +60,7 @@ func (t *Tree) Paths() []string { return t.paths }
 func (t *Tree) Blob(path string) string { return t.blobs[path] }
 
 // Read returns a file's text. For a binary or oversized file, that is a line which says so.
+// Bytes that are not UTF-8 stay as they are.
 func (t *Tree) Read(path string) (string, error) {
 	id, ok := t.blobs[path]
 	if !ok {
@@ -69,7 +70,7 @@ func (t *Tree) Read(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return shown(path, data, size), nil
+	return rawText(path, data, size), nil
 }
 
 // pathsPerCommand keeps a command line within the system's limit.

@@ -11,6 +11,9 @@ func notShownAsStored(files []*change.File, w *workspace.Workspace) (notices []s
 	if names := named(files, (*change.File).ImagesLeftOut); names != "" {
 		notices = append(notices, "Image data was left out of the review of "+w.MaskDiff(names)+".")
 	}
+	if names := named(files, (*change.File).Escaped); names != "" {
+		notices = append(notices, "Bytes that are not UTF-8 are shown as `\\xNN` in "+w.MaskDiff(names)+". No encoding was guessed.")
+	}
 	return notices
 }
 

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/council-action/council-action/internal/text"
 )
 
 // Call is one run of `codex exec`.
@@ -56,7 +58,7 @@ func (i *Install) Exec(ctx context.Context, home string, c Call) (Result, error)
 
 	var stderr strings.Builder
 	cmd := i.command(ctx, home, c.Dir, append(args, "-o", filepath.Join(home, "last-message"), "-")...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(strings.ToValidUTF8(c.Prompt, "\uFFFD")), events, &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(text.Escape(c.Prompt)), events, &stderr
 	if c.Token != "" {
 		cmd.Env = append(cmd.Env, "COUNCIL_RELAY_TOKEN="+c.Token)
 	}

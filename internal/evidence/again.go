@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/council-action/council-action/internal/change"
-	"github.com/council-action/council-action/internal/secrets"
 )
 
 // maxPlaces bounds the work for a quote that a file repeats thousands of times.
@@ -23,12 +22,15 @@ func (c *Checker) FindAgain(path, quote string, removed bool) (matches []Match) 
 	if src == nil || needle == "" {
 		return nil
 	}
-	all := src.plain
-	if strings.Contains(quote, secrets.Masked) && len(all.side(removed).find(needle)) == 0 {
-		all = src.masked()
+	var found []candidate
+	for all := range src.readings(quote) {
+		found = all.side(removed).find(needle)
+		if len(found) > 0 {
+			break
+		}
 	}
 	var touching, others []candidate
-	for _, place := range all.side(removed).find(needle) {
+	for _, place := range found {
 		if slices.ContainsFunc(place.lines, func(l line) bool { return l.hunk != 0 }) {
 			touching = append(touching, place)
 		} else {

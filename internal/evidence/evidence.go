@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/council-action/council-action/internal/change"
-	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -43,6 +42,8 @@ type Match struct {
 	Lead int
 	// Lines are the matched lines, as the change numbers them.
 	Lines []change.Line
+
+	head *change.Version
 }
 
 // Checker looks for quotes in a head and its change. It is safe for concurrent use.
@@ -56,7 +57,8 @@ type Checker struct {
 }
 
 // NewChecker returns a Checker over the changed files, and the head's other
-// files as read returns them. mask hides credentials as they were hidden from the model.
+// files as read returns them, which may be with bytes that are not UTF-8.
+// mask hides credentials as they were hidden from the model.
 func NewChecker(files []*change.File, read func(path string) (string, error), mask func(string) string) *Checker {
 	c := &Checker{read: read, mask: mask, changed: map[string]*change.File{}, cache: map[string]*source{}}
 	for _, f := range files {
@@ -78,12 +80,10 @@ func (c *Checker) Find(target, quote string) (Match, bool) {
 		if src == nil {
 			continue
 		}
-		found, ok := src.plain.find(lines, cited)
-		if !ok && strings.Contains(quote, secrets.Masked) {
-			found, ok = src.masked().find(lines, cited)
-		}
-		if ok {
-			return src.match(found), true
+		for all := range src.readings(quote) {
+			if found, ok := all.find(lines, cited); ok {
+				return src.match(found), true
+			}
 		}
 	}
 	return Match{}, false
@@ -118,11 +118,7 @@ func (c *Checker) At(place scorecard.Location) Match {
 
 // Place puts a finding on the matched lines.
 func (m Match) Place(f scorecard.Finding) scorecard.Checked {
-	// A suggestion replaces whole lines of the head, and must not write into them what only stood in for their content.
-	if !m.Whole || m.Removed || strings.Contains(f.Suggestion, secrets.Masked) || strings.ContainsAny(f.Suggestion, "\uFFFD␀") ||
-		strings.Contains(f.Suggestion, change.ImageLeftOut) {
-		f.Suggestion = ""
-	}
+	f.Suggestion = m.usable(f.Suggestion)
 	status := scorecard.OutsideChange
 	if m.Touches {
 		status = scorecard.Open
@@ -153,7 +149,7 @@ func (c *Checker) source(path string) *source {
 	if f := c.changed[path]; f != nil && len(f.Hunks) > 0 {
 		src = newSource(f, c.mask)
 	} else if content, err := c.read(path); err == nil {
-		src = newSource(&change.File{Path: path, New: change.Version{Lines: text.Lines(content)}}, c.mask)
+		src = newSource(&change.File{Path: path, New: change.VersionOf(content)}, c.mask)
 	}
 	c.cache[path] = src
 	return src

@@ -1,12 +1,15 @@
 package evidence
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -15,10 +18,12 @@ import (
 type source struct {
 	file *change.File
 	head []line
-	// plain holds the file's own text, and masked the text that the model saw.
-	plain  views
-	masked func() views
+	// shown holds the file's own text. replaced has U+FFFD for bytes that are not UTF-8, as a quote in a ledger may.
+	shown, replaced reading
 }
+
+// reading is one spelling of a file, plain and with its credentials hidden.
+type reading struct{ plain, masked func() views }
 
 // line is a line of the head, or a removed one.
 type line struct {
@@ -29,20 +34,46 @@ type line struct {
 }
 
 func newSource(f *change.File, mask func(string) string) *source {
-	s := &source{file: f, head: headLines(f)}
-	s.plain = newViews(f, s.head)
-	s.masked = sync.OnceValue(func() views {
-		hidden := *f
-		hidden.Old.Lines = text.Lines(mask(strings.Join(f.Old.Lines, "\n") + "\n"))
-		hidden.New.Lines = text.Lines(mask(strings.Join(f.New.Lines, "\n") + "\n"))
-		return newViews(&hidden, headLines(&hidden))
-	})
-	return s
+	return &source{
+		file:     f,
+		head:     headLines(f),
+		shown:    newReading(f.Hunks, f.Old.Shown(), f.New.Shown(), mask),
+		replaced: newReading(f.Hunks, f.Old.Lines, f.New.Lines, mask),
+	}
+}
+
+func newReading(hunks []change.Hunk, old, now []string, mask func(string) string) reading {
+	hide := func(lines []string) []string { return text.Lines(mask(strings.Join(lines, "\n") + "\n")) }
+	of := func(old, now []string) views {
+		return newViews(&change.File{Hunks: hunks, Old: change.Version{Lines: old}, New: change.Version{Lines: now}})
+	}
+	return reading{
+		plain:  sync.OnceValue(func() views { return of(old, now) }),
+		masked: sync.OnceValue(func() views { return of(hide(old), hide(now)) }),
+	}
+}
+
+// readings yields the spellings of the file that quote could have been taken from, likeliest first.
+func (s *source) readings(quote string) iter.Seq[views] {
+	all := []reading{s.shown}
+	if s.file.Escaped() && strings.ContainsRune(quote, utf8.RuneError) {
+		all = append(all, s.replaced)
+	}
+	return func(yield func(views) bool) {
+		for _, r := range all {
+			if !yield(r.plain()) {
+				return
+			}
+			if strings.Contains(quote, secrets.Masked) && !yield(r.masked()) {
+				return
+			}
+		}
+	}
 }
 
 func headLines(f *change.File) []line {
 	lines := make([]line, len(f.New.Lines))
-	for i, content := range f.New.Lines {
+	for i, content := range f.New.Shown() {
 		lines[i] = line{Line: change.Line{Op: change.Kept, New: int32(i + 1)}, text: strings.TrimSpace(content)}
 	}
 	for n, hunk := range f.Hunks {
@@ -59,8 +90,8 @@ func headLines(f *change.File) []line {
 // has them, and for each hunk that removes any, as the base and the diff have them.
 type views [][]line
 
-func newViews(f *change.File, head []line) views {
-	all := views{slices.Clone(head)}
+func newViews(f *change.File) views {
+	all := views{headLines(f)}
 	for n, hunk := range f.Hunks {
 		if !slices.ContainsFunc(hunk, func(l change.Line) bool { return l.Op == change.Removed }) {
 			continue
@@ -86,6 +117,7 @@ func (s *source) match(c candidate) Match {
 		Location: scorecard.Location{Path: s.file.Path, StartLine: int(first.New), EndLine: int(last.New)},
 		InDiff:   first.hunk != 0 && first.hunk == last.hunk && len(s.head) > 0,
 		Whole:    c.whole,
+		head:     &s.file.New,
 	}
 	key := first
 	for _, l := range c.lines {

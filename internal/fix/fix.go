@@ -70,7 +70,7 @@ func fixFile(ctx context.Context, root *os.Root, reviewed Reviewed, findings []s
 		return outcomes, errors.New("the file is UTF-16 or holds NUL bytes")
 	}
 	// Line ends are not compared, since git may store other ones than the working tree has.
-	if seen, err := reviewed.Read(path); err != nil || !slices.Equal(text.Lines(seen), text.Lines(text.Decode(was))) {
+	if seen, err := reviewed.Read(path); err != nil || !slices.Equal(text.Lines(seen), text.Lines(text.Raw(was))) {
 		if strings.Contains(seen, change.ImageLeftOut) {
 			return outcomes, errors.New("the notebook was reviewed without its images")
 		}

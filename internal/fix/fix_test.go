@@ -17,7 +17,7 @@ import (
 // seen is the content that every file had when it was reviewed.
 type seen string
 
-func (s seen) Read(string) (string, error) { return text.Decode([]byte(s)), nil }
+func (s seen) Read(string) (string, error) { return text.Raw([]byte(s)), nil }
 
 func suggest(target, quote, suggestion string) scorecard.Checked {
 	return scorecard.Checked{Location: scorecard.ParseTarget(target), Finding: scorecard.Finding{Evidence: quote, Suggestion: suggestion}}

@@ -3,6 +3,7 @@ package ledger
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/council-action/council-action/internal/evidence"
 	"github.com/council-action/council-action/internal/text"
@@ -43,11 +44,17 @@ func NewFix(path string, first, last int, removed bool, before, after []string) 
 }
 
 // Stands reports whether a file, as it is now, still has the fix.
+// A stored digest may be of either spelling of the bytes that are not UTF-8.
 func (f Fix) Stands(lines []string) bool {
-	if f.Removed {
-		return f.count(lines) <= f.Count
+	raw := strings.Join(lines, "\n")
+	count := f.count(text.Lines(text.Escape(raw)))
+	if !utf8.ValidString(raw) {
+		count = max(count, f.count(text.Lines(text.Replace(raw))))
 	}
-	return f.count(lines) >= f.Count
+	if f.Removed {
+		return count <= f.Count
+	}
+	return count >= f.Count
 }
 
 func (f Fix) count(lines []string) (n int) {

@@ -34,10 +34,10 @@ func fix(f ledger.Finding, o *scorecard.Opinion, since *history.Since) *ledger.F
 		}
 	}
 	if len(added) > 0 {
-		return ledger.NewFix(file.Path, added[0], added[len(added)-1], false, file.Old.Lines, file.New.Lines)
+		return ledger.NewFix(file.Path, added[0], added[len(added)-1], false, file.Old.Shown(), file.New.Shown())
 	}
 	for _, n := range removed[:min(len(removed), maxTried)] {
-		if fix := ledger.NewFix(file.Path, n, n, true, file.Old.Lines, file.New.Lines); fix != nil {
+		if fix := ledger.NewFix(file.Path, n, n, true, file.Old.Shown(), file.New.Shown()); fix != nil {
 			return fix
 		}
 	}
@@ -56,10 +56,10 @@ func rewritten(f ledger.Finding, line string) bool {
 func onlyRemarkedOn(file *change.File) map[string]bool {
 	removed, remarked := map[string]bool{}, map[string]bool{}
 	for _, n := range file.Marked(change.Removed) {
-		removed[file.Old.Lines[n-1]] = true
+		removed[file.Old.Shown()[n-1]] = true
 	}
 	for _, n := range file.Marked(change.Added) {
-		line := file.New.Lines[n-1]
+		line := file.New.Shown()[n-1]
 		if code := withoutRemark(file.Path, line); code != line && removed[code] {
 			remarked[line], remarked[code] = true, true
 		}

@@ -18,6 +18,9 @@ const (
 	lineOverhead = 8
 )
 
+// EscapedNote tells a model how it is shown a file that is not all UTF-8.
+const EscapedNote = `with bytes that are not UTF-8, each written as \xNN here and in your copy: quote them so, and suggest no code that holds them`
+
 // Part is a file's diff, or as much of it as fits in one delegation.
 type Part struct {
 	file  *change.File
@@ -97,6 +100,9 @@ func (p *Part) notes() (notes []string) {
 	}
 	if p.file.ImagesLeftOut() {
 		notes = append(notes, "a notebook, with its image data left out here and in your copy")
+	}
+	if p.file.Escaped() {
+		notes = append(notes, EscapedNote)
 	}
 	if p.count > 1 {
 		notes = append(notes, fmt.Sprintf("part %d of %d", p.index, p.count))

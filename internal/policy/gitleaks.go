@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/council-action/council-action/internal/secrets"
+	"github.com/council-action/council-action/internal/text"
 )
 
 // rules applies the default branch's gitleaks configuration, the files that it extends and its ignore file, and only validates the change's.
@@ -34,7 +35,8 @@ func loadRules(tree Tree) (rules *secrets.Rules, files []string, fault *Error) {
 		if files = append(files, file); tree.Blob(file) != "" {
 			last = file
 		}
-		return tree.Read(file)
+		content, err := tree.Read(file)
+		return text.Replace(content), err
 	})
 	if err != nil {
 		fault = &Error{File: last, Line: 1, Message: err.Error()}

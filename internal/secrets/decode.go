@@ -16,6 +16,9 @@ import (
 // escape matches the longer escapes: a terminal's colours in a notebook's output, and ASCII in JSON, URLs and HTML.
 var escape = regexp.MustCompile(`^(?:\\u001[bB]\[[\d;]*m|(?:\\u00|\\x|%)([2-7][[:xdigit:]]|0[9aAdD])|&(?:quot|apos|amp|lt|gt|#\d\d|#x[[:xdigit:]]{2});)`)
 
+// strayByte is how a model is shown a byte that is not UTF-8. Its digits would run into a credential that follows it.
+var strayByte = regexp.MustCompile(`^\\x[89a-f][0-9a-f]`)
+
 var shortEscapes = map[byte]string{'"': `"`, '\'': "'", '\\': `\`, '/': "/", 'n': "\n", 'r': "\r", 't': "\t"}
 
 // unescape undoes the escapes that keep a rule from seeing where a value starts and ends.
@@ -39,6 +42,9 @@ func unescape(text string) (edits []edit) {
 			}
 			edits = append(edits, edit{source: span{at, at + len(m[0])}, text: string(char)})
 			at += len(m[0])
+		} else if m := strayByte.FindString(rest); m != "" {
+			edits = append(edits, edit{source: span{at, at + len(m)}, text: string(utf8.RuneError)})
+			at += len(m)
 		} else {
 			at++
 		}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/change"
@@ -37,15 +38,19 @@ func (w Writer) Request(request delegate.Request, head *change.Tree) (delegate.T
 	}
 	task := w.task(persona, request, files)
 	if content, err := head.Read(files[0]); err == nil { // a folder has no content to show
-		task.Material = excerpt(scorecard.ParseTarget(request.Target), text.Lines(w.Workspace.MaskFile(files[0], content)), files[1:])
+		lines := text.Lines(w.Workspace.MaskFile(files[0], text.Escape(content)))
+		task.Material = excerpt(scorecard.ParseTarget(request.Target), lines, !utf8.ValidString(content), files[1:])
 	}
 	return task, nil
 }
 
 // excerpt shows the target's lines, or is empty if they are too many. The model is then told to read them.
-func excerpt(target scorecard.Location, lines, contextFiles []string) string {
+func excerpt(target scorecard.Location, lines []string, escaped bool, contextFiles []string) string {
 	var b strings.Builder
 	b.WriteString("File: " + text.QuoteName(target.Ref()))
+	if escaped {
+		b.WriteString(" (" + plan.EscapedNote + ")")
+	}
 	for i, line := range lines {
 		if n := i + 1; target.StartLine == 0 || n >= target.StartLine && n <= target.EndLine {
 			fmt.Fprintf(&b, "\n %d: %s", n, line)

@@ -9,16 +9,7 @@ import (
 	"strings"
 
 	"github.com/gowebpki/jcs"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
-
-// Decode reads UTF-8, or UTF-16 with a byte order mark. Any other byte becomes U+FFFD.
-func Decode(data []byte) string {
-	decoder := transform.Chain(unicode.BOMOverride(transform.Nop), unicode.UTF8.NewDecoder())
-	decoded, _, _ := transform.Bytes(decoder, data) // these decoders replace, and never fail
-	return string(decoded)
-}
 
 // Lines splits s into lines without their ends.
 func Lines(s string) []string {

@@ -149,8 +149,10 @@ func ignored(ctx context.Context, c Contents, path string, added []secrets.Leak)
 }
 
 func (l leaks) values() (values []string) {
-	for _, in := range l {
-		values = append(values, secrets.Spellings(slices.Concat(in.head, in.base))...)
+	for f, in := range l {
+		found := slices.Concat(in.head, in.base)
+		values = append(values, secrets.Spellings(found)...)
+		values = append(values, escapedSpellings(f, found)...)
 	}
 	return values
 }
