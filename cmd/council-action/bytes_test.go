@@ -45,7 +45,7 @@ func TestFixDoublesNoNeighbourAndKeepsEveryByte(t *testing.T) {
 		Target: "hi.php:2", Evidence: "echo $name;", Claim: "It is not escaped.", Severity: scorecard.Low, Suggestion: `// Gr\xfc\xdfe` + "\necho esc($name);\nexit;",
 	}))
 	clone := w.Clone()
-	w.CLI(clone, nil, "review", "--fix")
+	w.CLI(clone, nil, "review", "--fix", "--base-url", w.Model.URL())
 	got, err := os.ReadFile(clone.Dir + "/hi.php")
 	rig.Must(t, err)
 	equal(t, "the file", string(got), "// Gr\xfc\xdfe\necho esc($name);\nexit;\n")

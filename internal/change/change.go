@@ -8,9 +8,6 @@ import (
 	"github.com/council-action/council-action/internal/text"
 )
 
-// maxChangeBytes bounds the text of all changed files, both sides together.
-const maxChangeBytes = 512 << 20
-
 // maxDisguisedBytes is how much of a source file that looks binary is still read as text.
 const maxDisguisedBytes = 64 << 10
 
@@ -31,6 +28,8 @@ type File struct {
 	Opaque Opaque
 	// OldGenerated and NewGenerated say that a side opens with a generator's standard header.
 	OldGenerated, NewGenerated bool
+	// Misnamed says that the file has a GeneratedName, and is plainly no such thing. It is about the same side as Opaque.
+	Misnamed bool
 }
 
 // ImagesLeftOut reports whether the lines are those of a notebook without its image data.
@@ -109,7 +108,11 @@ func version(path, mode, id string) Version {
 
 // Load reads the text and the hunks of files.
 func (r *Repo) Load(ctx context.Context, files []*File) error {
-	if err := r.prefetchFiles(ctx, files); err != nil {
+	// A partial clone knows no size of an object that it lacks, and asking would fetch each by itself.
+	if err := r.prefetch(ctx, bothSides(files)); err != nil {
+		return err
+	}
+	if err := r.checkSize(ctx, files, maxChangeBytes); err != nil {
 		return err
 	}
 	total := 0
@@ -122,9 +125,9 @@ func (r *Repo) Load(ctx context.Context, files []*File) error {
 		if err != nil {
 			return fmt.Errorf("reading %s: %w", f.Path, err)
 		}
-		if total += size; total > maxChangeBytes {
-			return fmt.Errorf("the changed files hold more than the limit of %d MiB of text: narrow the review with `paths` or `exclude`",
-				maxChangeBytes>>20)
+		total += size
+		if total > maxChangeBytes {
+			return errTooLarge
 		}
 		switch {
 		case !f.hasText():
@@ -191,7 +194,13 @@ func (r *Repo) load(f *File) (size int, err error) {
 		return 0, err
 	}
 	f.OldGenerated, f.NewGenerated = generatedHeader(old.text), generatedHeader(now.text)
-	if f.Binary, f.Opaque, f.Unreadable = classify(f, old, now); !f.hasText() {
+	if f.New.Exists() {
+		f.Misnamed = misnamed(f.Path, now.text)
+	} else {
+		f.Misnamed = misnamed(f.Path, old.text)
+	}
+	f.classify(old, now)
+	if !f.hasText() {
 		return 0, nil
 	}
 	if old.binary || old.unreadable != "" {
@@ -202,25 +211,29 @@ func (r *Repo) load(f *File) (size int, err error) {
 	return old.size + now.size, nil
 }
 
-// classify says why a file has no text to review, if it has none.
-func classify(f *File, old, now content) (binary bool, opaque Opaque, unreadable string) {
+// classify records why a file has no text to review, if it has none.
+func (f *File) classify(old, now content) {
 	if !f.New.Exists() {
-		opaque = standIn(old.text)
-		return old.binary && opaque == 0, opaque, old.unreadable
+		f.Opaque = standIn(old.text)
+		f.Binary = old.binary && f.Opaque == 0
+		f.Unreadable = old.unreadable
+		return
 	}
-	if opaque = standIn(now.text); !now.binary {
-		return false, opaque, now.unreadable
+	f.Opaque = standIn(now.text)
+	if !now.binary {
+		f.Unreadable = now.unreadable
+		return
 	}
 	source := disguised(f.Path, old, now)
-	if opaque == 0 && (source && mostlyNUL(now.text) || spacedByNULs(now.text) && !Media(f.Path)) {
-		opaque = MostlyNUL
+	if f.Opaque == 0 && (source && mostlyNUL(now.text) || spacedByNULs(now.text) && !Media(f.Path)) {
+		f.Opaque = MostlyNUL
 	}
 	switch {
 	case !source:
-		return opaque == 0, opaque, ""
+		f.Binary = f.Opaque == 0
 	case now.size > maxDisguisedBytes:
-		return false, opaque, "it is a source file by its name or history, but holds binary data"
+		f.Unreadable = "it is a source file by its name or history, but holds binary data"
 	default:
-		return false, opaque, now.unreadable
+		f.Unreadable = now.unreadable
 	}
 }

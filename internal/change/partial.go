@@ -83,15 +83,6 @@ func (r *Repo) missing(ctx context.Context, ids []string) ([]string, error) {
 	return missing, nil
 }
 
-// prefetchFiles gets both sides of changed files.
-func (r *Repo) prefetchFiles(ctx context.Context, files []*File) error {
-	var ids []string
-	for _, f := range files {
-		ids = append(ids, f.Old.Blob, f.New.Blob)
-	}
-	return r.prefetch(ctx, slices.DeleteFunc(ids, func(id string) bool { return id == "" }))
-}
-
 // prefetchRules gets the files that a review's rules usually come from. It only saves requests:
 // any file that it leaves out or fails to get is fetched when it is read.
 func (t *Tree) prefetchRules(ctx context.Context) {

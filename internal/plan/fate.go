@@ -3,9 +3,7 @@ package plan
 import (
 	"cmp"
 	"context"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/policy"
@@ -23,12 +21,6 @@ const (
 	skipNoChange  = "no_content_change"
 	skipNoPersona = "no_persona"
 )
-
-var lockFiles = strings.Fields(`.terraform.lock.hcl Cargo.lock Chart.lock Gemfile.lock Package.resolved Pipfile.lock Podfile.lock
-	bun.lock composer.lock deno.lock flake.lock go.sum go.work.sum gradle.lockfile mix.lock npm-shrinkwrap.json package-lock.json
-	packages.lock.json pdm.lock pnpm-lock.yaml poetry.lock pubspec.lock uv.lock yarn.lock`)
-
-var minifiedEndings = []string{".min.js", ".min.mjs", ".min.css", ".js.map", ".mjs.map", ".css.map"}
 
 // Fate is what will become of one changed file.
 type Fate struct {
@@ -60,9 +52,14 @@ func newRules(ctx context.Context, c *change.Change, files []*change.File, in po
 	return r, err
 }
 
+// isGenerated goes by a file's path alone.
 func (r rules) isGenerated(file string) bool {
-	return r.attributes[file].Generated || slices.Contains(lockFiles, path.Base(file)) ||
-		slices.ContainsFunc(minifiedEndings, func(ending string) bool { return strings.HasSuffix(file, ending) })
+	return r.attributes[file].Generated || change.GeneratedName(file)
+}
+
+// generatedByPath takes the base's attributes at their word, and a name only if the content could be what that promises.
+func (r rules) generatedByPath(f *change.File) bool {
+	return everyPath(f, r.isGenerated) && (!f.Misnamed || r.attributes[f.Path].Generated)
 }
 
 // everyPath holds a rule against both names of a moved file, so that a move cannot get it skipped.
@@ -99,7 +96,7 @@ func (r rules) skipRule(f *change.File) string {
 		return skipSubmodule
 	case f.SameContent():
 		return skipNoChange
-	case everyPath(f, r.isGenerated), r.generatedByHeader(f):
+	case r.generatedByPath(f), r.generatedByHeader(f):
 		return skipGenerated
 	case f.Opaque == change.LFSPointer && r.filtered(f):
 		return skipLFS
