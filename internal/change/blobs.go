@@ -28,7 +28,8 @@ type catFile struct {
 
 func (r *Repo) catFile(ctx context.Context, options ...string) (c *catFile, err error) {
 	c = &catFile{cmd: r.command(ctx, append([]string{"cat-file", "--batch"}, options...)...)}
-	if c.in, err = c.cmd.StdinPipe(); err != nil {
+	c.in, err = c.cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	out, err := c.cmd.StdoutPipe()
@@ -45,7 +46,8 @@ func (c *catFile) next(id string) (data []byte, size int, err error) {
 	if err != nil {
 		return nil, 0, fmt.Errorf("git object %s cannot be read from the checkout: %w", id, err)
 	}
-	if size, err = strconv.Atoi(strings.TrimSpace(strings.TrimPrefix(header, id+" blob "))); err != nil {
+	size, err = strconv.Atoi(strings.TrimSpace(strings.TrimPrefix(header, id+" blob ")))
+	if err != nil {
 		return nil, 0, fmt.Errorf("git object %s is missing from the checkout", id)
 	}
 	data = make([]byte, min(size, maxFileBytes))

@@ -74,7 +74,8 @@ func (r *Repo) Diff(ctx context.Context, base, head string) (files []*File, err 
 		return nil, nil
 	}
 	if base == "" {
-		if base, err = r.mktree(ctx, ""); err != nil {
+		base, err = r.mktree(ctx, "")
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -85,7 +86,8 @@ func (r *Repo) Diff(ctx context.Context, base, head string) (files []*File, err 
 	for rest := fields(out); len(rest) >= 2; {
 		meta := strings.Fields(rest[0][1:]) // old mode, new mode, old id, new id, status
 		oldPath, path := rest[1], rest[1]
-		if rest = rest[2:]; meta[4][0] == 'R' {
+		rest = rest[2:]
+		if meta[4][0] == 'R' {
 			path, rest = rest[0], rest[1:]
 		}
 		f := &File{Path: path, Old: version(oldPath, meta[0], meta[2]), New: version(path, meta[1], meta[3])}

@@ -54,10 +54,14 @@ func newServer(t *testing.T) *server {
 	s.Git("config", "uploadpack.allowFilter", "true")
 	s.Commit(rig.Files{"ancient.txt": fmt.Sprintf("%x", noise(1))})
 	files := rig.Many(40, 3)
-	files["ancient.txt"], files["logo.png"], files["docs/large.txt"] = rig.Deleted, "\x00"+string(noise(2)), fmt.Sprintf("%x", noise(3))
+	files["ancient.txt"] = rig.Deleted
+	files["logo.png"] = "\x00" + string(noise(2))
+	files["docs/large.txt"] = fmt.Sprintf("%x", noise(3))
 	files["src/a.ts"], files["src/b.ts"] = "one\n", "two\n"
 	files["src/.gitattributes"], files[".gitattributes"] = "b.ts linguist-generated\n", "*.gen linguist-generated\n"
-	files[".github/council.yml"], files["src/REVIEW.md"], files["AGENTS.md"] = "fail-on: high\n", "Mind the nulls.\n", "Build it.\n"
+	files[".github/council.yml"] = "fail-on: high\n"
+	files["src/REVIEW.md"] = "Mind the nulls.\n"
+	files["AGENTS.md"] = "Build it.\n"
 	s.base = s.Commit(files)
 	s.Git("checkout", "--quiet", "-b", "topic")
 	s.earlier = s.Commit(rig.Files{"src/a.ts": "one\nfirst try\n"})
@@ -150,7 +154,9 @@ func TestEveryCheckoutReadsTheSameAndFetchesOnlyWhatItLacks(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			ctx, checkout := t.Context(), s.checkout(t, c.kind)
 			state := func() string { return checkout.Git("for-each-ref") + checkout.Git("config", "--list", "--local") }
-			repo, was, shallow := opened(t, checkout), state(), strings.Contains(c.fetch, "--depth")
+			repo := opened(t, checkout)
+			was := state()
+			shallow := strings.Contains(c.fetch, "--depth")
 			_, err := repo.Commit(ctx, s.base)
 			same(t, "the base is missing", err != nil, shallow)
 			same(t, "parents", repo.Parents(ctx, s.merge), []string{s.tip, s.head})

@@ -47,7 +47,8 @@ func wholeFile(f *File, removed []Line) []Hunk {
 		}
 		hunk = append(hunk, Line{Added, 0, n + 1})
 	}
-	if hunk = append(hunk, removed...); len(hunk) == 0 {
+	hunk = append(hunk, removed...)
+	if len(hunk) == 0 {
 		return nil
 	}
 	return []Hunk{hunk}

@@ -56,13 +56,15 @@ func (r *Repo) Select(ctx context.Context, s Selection) (Selected, error) {
 		return Selected{Commits: c}, err
 	}
 
-	if c.Base, err = r.MergeBase(ctx, branch.Tip, c.Head); err != nil {
+	c.Base, err = r.MergeBase(ctx, branch.Tip, c.Head)
+	if err != nil {
 		return Selected{}, err
 	}
 	what, note := c.String(), ""
 	if r.Same(ctx, c.Base, c.Tree) {
 		what, note = "the last commit", "Nothing differs from the default branch, so the change is the last commit. Use --base to go further back."
-		if c.Base, err = r.firstParent(ctx, c.Head); err != nil {
+		c.Base, err = r.firstParent(ctx, c.Head)
+		if err != nil {
 			return Selected{}, err
 		}
 	} else if c.Base == c.Head {
@@ -83,7 +85,8 @@ func (r *Repo) selectHead(ctx context.Context, ref string) (c Commits, err error
 		return c, err
 	}
 	c.Head, _ = r.Commit(ctx, "HEAD") // there is none before the first commit
-	if c.Tree, err = r.WorkingTree(ctx); err == nil && c.Head != "" && r.Same(ctx, c.Head, c.Tree) {
+	c.Tree, err = r.WorkingTree(ctx)
+	if err == nil && c.Head != "" && r.Same(ctx, c.Head, c.Tree) {
 		c.Tree = c.Head
 	}
 	return c, err

@@ -9,11 +9,13 @@ import (
 // selectPull gets a pull request from origin with git alone. base, if not empty, is a ref that replaces its own base.
 func (r *Repo) selectPull(ctx context.Context, number int, base string) (s Selected, err error) {
 	refs := fmt.Sprintf("refs/pull/%d/", number)
-	if s.Head, err = r.Fetch(ctx, refs+"head"); err != nil {
+	s.Head, err = r.Fetch(ctx, refs+"head")
+	if err != nil {
 		return s, fmt.Errorf("pull request %d cannot be fetched (%w): check its number, and that origin is the repository that it was opened in", number, err)
 	}
 	s.Tree = s.Head
-	if s.Policy, err = r.fetchDefault(ctx); err != nil {
+	s.Policy, err = r.fetchDefault(ctx)
+	if err != nil {
 		return s, fmt.Errorf("origin's default branch cannot be fetched: %w", err)
 	}
 
@@ -26,7 +28,8 @@ func (r *Repo) selectPull(ctx context.Context, number int, base string) (s Selec
 		s.Note = fmt.Sprintf("Origin does not tell the base of pull request %d, so the default branch is taken. Use --base for another.", number)
 	}
 
-	if s.Base, err = r.MergeBase(ctx, target, s.Head); err != nil && r.Shallow(ctx) {
+	s.Base, err = r.MergeBase(ctx, target, s.Head)
+	if err != nil && r.Shallow(ctx) {
 		if err = r.Unshallow(ctx, target, s.Head); err == nil {
 			s.Base, err = r.MergeBase(ctx, target, s.Head)
 		}

@@ -97,7 +97,8 @@ func (c *Change) Touched() []string {
 // Paths returns the paths of files, with both names of a moved one.
 func Paths(files []*File) (paths []string) {
 	for _, f := range files {
-		if paths = append(paths, f.Path); f.Moved() {
+		paths = append(paths, f.Path)
+		if f.Moved() {
 			paths = append(paths, f.Old.Path)
 		}
 	}

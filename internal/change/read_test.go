@@ -103,7 +103,8 @@ func TestEachStopsEarly(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		var calls atomic.Int32
 		err := c.Repo.Each(ctx, files, func(string, string) error {
-			if calls.Add(1); errors.Is(want, full) {
+			calls.Add(1)
+			if errors.Is(want, full) {
 				return full
 			}
 			cancel()

@@ -51,7 +51,8 @@ func Open(ctx context.Context, dir string, settings ...Setting) (*Repo, error) {
 		return nil, fmt.Errorf("no git checkout here (%w): run inside one, or in a workflow after actions/checkout", err)
 	}
 	root, objects, _ := strings.Cut(out, "\n")
-	if r.scratch, err = os.MkdirTemp("", "council-git-"); err != nil {
+	r.scratch, err = os.MkdirTemp("", "council-git-")
+	if err != nil {
 		return nil, err
 	}
 	r.Root = root
@@ -96,7 +97,9 @@ func environment(settings []Setting) []string {
 
 func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = r.Root, slices.Clone(r.env), time.Second
+	cmd.Dir = r.Root
+	cmd.Env = slices.Clone(r.env)
+	cmd.WaitDelay = time.Second
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // git then removes its lock files
 	return cmd
 }
@@ -131,7 +134,8 @@ func output(cmd *exec.Cmd) (string, error) {
 		args = args[2:]
 	}
 	for line := range strings.Lines(stderr.String()) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "warning:") {
+		line = strings.TrimSpace(line)
+		if line != "" && !strings.HasPrefix(line, "warning:") {
 			return "", fmt.Errorf("git %s: %s", args[0], line)
 		}
 	}

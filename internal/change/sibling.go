@@ -146,7 +146,8 @@ func replaceRepository(address, root, repository string) (string, bool) {
 		return "", false
 	}
 	// On disk, git itself tries a name with and without the ending.
-	if repository = strings.TrimSuffix(repository, ".git"); host != "" && !strings.HasPrefix(host, "file:") {
+	repository = strings.TrimSuffix(repository, ".git")
+	if host != "" && !strings.HasPrefix(host, "file:") {
 		repository += m[2]
 	}
 	return host + m[1] + repository, true

@@ -10,7 +10,9 @@ import (
 
 func TestOnlyTextCountsTowardsTheLimit(t *testing.T) {
 	const limit = 100
-	words, data, huge := strings.Repeat("word\n", 12), strings.Repeat("\x00\x01", 60), strings.Repeat("x", maxFileBytes+1)
+	words := strings.Repeat("word\n", 12)
+	data := strings.Repeat("\x00\x01", 60)
+	huge := strings.Repeat("x", maxFileBytes+1)
 	for name, c := range map[string]struct {
 		base, head rig.Files
 		// refused says whether it is, and read whether any content was read to tell.

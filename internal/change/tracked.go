@@ -27,7 +27,8 @@ func (r *Repo) TrackedIn(ctx context.Context, folder string) (path string, track
 		if inside {
 			return "", nil, fmt.Errorf("%s is a symbolic link in the checkout, and is not followed", path)
 		}
-		if path, err = filepath.EvalSymlinks(path); err != nil {
+		path, err = filepath.EvalSymlinks(path)
+		if err != nil {
 			return "", nil, err
 		}
 	}
@@ -39,7 +40,8 @@ func (r *Repo) TrackedIn(ctx context.Context, folder string) (path string, track
 	top, _, _ := strings.Cut(rel, "/")
 	out, err := r.git(ctx, "ls-files", "-z", "--", top)
 	for _, file := range fields(out) {
-		if file = filepath.Join(r.Root, file); Within(file, path) || Within(path, file) {
+		file = filepath.Join(r.Root, file)
+		if Within(file, path) || Within(path, file) {
 			tracked = append(tracked, file)
 		}
 	}

@@ -30,7 +30,8 @@ func blank(s string) bool { return s == "" || len(s) < 12 && onlyPrefix.MatchStr
 func parseQuote(quote string) []quoted {
 	var lines []quoted
 	for s := range strings.Lines(quote) {
-		if s = strings.TrimSpace(s); blank(s) {
+		s = strings.TrimSpace(s)
+		if blank(s) {
 			continue
 		}
 		readings := quoted{s}
@@ -84,7 +85,8 @@ func (c candidate) identifies(places int) bool {
 func (c candidate) texts() []string {
 	texts := make([]string, len(c.lines))
 	for i, l := range c.lines {
-		if texts[i] = l.text; c.quoted != nil && c.quoted[i] != "" {
+		texts[i] = l.text
+		if c.quoted != nil && c.quoted[i] != "" {
 			texts[i] = c.quoted[i]
 		}
 	}

@@ -132,7 +132,8 @@ func (s *source) match(c candidate) Match {
 	tie := slices.IndexFunc(c.lines, func(l line) bool { return l.hunk != 0 && (!m.Changed || l.Op != change.Kept) })
 	for i, text := range c.texts() {
 		if !m.Removed || c.lines[i].Op == change.Removed {
-			if quote = append(quote, text); i < tie {
+			quote = append(quote, text)
+			if i < tie {
 				m.Lead += len(text) + len("\n")
 			}
 		}
@@ -144,15 +145,21 @@ func (s *source) match(c candidate) Match {
 
 // id counts which occurrence of its text a line is, so that it survives edits elsewhere.
 func (s *source) id(l change.Line) string {
-	lines, at, side := s.file.New.Stored(), l.New-1, ""
 	if l.Op == change.Removed {
-		lines, at, side = s.file.Old.Stored(), l.Old-1, "removed "
+		content, occurrence := lastOf(s.file.Old.Stored()[:l.Old])
+		return id(s.file.Path, content, "removed "+strconv.Itoa(occurrence))
 	}
-	content, occurrence := strings.TrimSpace(lines[at]), 1
-	for _, other := range lines[:at] {
+	content, occurrence := lastOf(s.file.New.Stored()[:l.New])
+	return id(s.file.Path, content, strconv.Itoa(occurrence))
+}
+
+// lastOf returns the last of lines without its indentation, and how many of them read the same.
+func lastOf(lines []string) (content string, occurrence int) {
+	content = strings.TrimSpace(lines[len(lines)-1])
+	for _, other := range lines {
 		if strings.TrimSpace(other) == content {
 			occurrence++
 		}
 	}
-	return id(s.file.Path, content, side+strconv.Itoa(occurrence))
+	return content, occurrence
 }

@@ -25,7 +25,8 @@ func choose(findings []scorecard.Checked) []Outcome {
 			same := g.Location == f.Location && g.Suggestion == f.Suggestion
 			return suggests(g) && !same && g.StartLine <= f.EndLine && f.StartLine <= g.EndLine
 		}
-		switch outcomes[i].Checked = f; {
+		outcomes[i].Checked = f
+		switch {
 		case !suggests(f):
 			outcomes[i].Left = errors.New("it has no suggestion")
 		case slices.ContainsFunc(findings, rival):
@@ -55,8 +56,9 @@ func edit(content []byte, chosen []Outcome) ([]byte, []Outcome) {
 		if o.Left != nil {
 			continue
 		}
-		var lines string
-		if lines, outcomes[i].Left = f.replacement(o.Checked); outcomes[i].Left == nil && o.StartLine > copied { // else its twin was applied
+		lines, err := f.replacement(o.Checked)
+		outcomes[i].Left = err
+		if err == nil && o.StartLine > copied { // else its twin was applied
 			out.WriteString(strings.Join(f.lines[copied:o.StartLine-1], "") + lines)
 			copied = o.EndLine
 		}

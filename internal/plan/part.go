@@ -39,7 +39,8 @@ func Split(f *change.File, limit int) (parts []*Part, unsent string) {
 		for i, line := range hunk {
 			size := len(f.Text(line))
 			if size > maxLineBytes {
-				if size = 0; line.Op != change.Kept {
+				size = 0
+				if line.Op != change.Kept {
 					unsent = fmt.Sprintf("line %d is longer than the limit of %d KiB", line.New, maxLineBytes>>10)
 				}
 			}
