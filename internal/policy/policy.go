@@ -117,7 +117,7 @@ func read(src Source, file string) (string, error) {
 	if len(content) > maxFileBytes {
 		return "", &Error{file, 1, fmt.Sprintf("the file is over the limit of %d KiB", maxFileBytes>>10)}
 	}
-	return strings.ReplaceAll(content, "\r\n", "\n"), err
+	return strings.ReplaceAll(text.Replace(content), "\r\n", "\n"), err
 }
 
 // folderBeside returns the folder of a policy file's personas and schemas.
