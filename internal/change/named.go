@@ -25,9 +25,9 @@ const yamlLine = `[-?:] .*|(?:\S+|[A-Z ]+):(?: .*)?|\{\}`
 
 var lockFiles = map[string]format{
 	".terraform.lock.hcl": tomlLines, "Cargo.lock": tomlLines, "pdm.lock": tomlLines, "poetry.lock": tomlLines, "uv.lock": tomlLines,
-	"Chart.lock": yamlLines, "Podfile.lock": yamlLines, "pnpm-lock.yaml": yamlLines, "pubspec.lock": yamlLines,
+	"Chart.lock": yamlLines, "Podfile.lock": yamlLines, "pnpm-lock.yaml": pnpmLock, "pubspec.lock": yamlLines,
 	"Package.resolved": jsonLines, "Pipfile.lock": jsonLines, "bun.lock": jsonLines, "composer.lock": jsonLines, "deno.lock": jsonLines,
-	"flake.lock": jsonLines, "npm-shrinkwrap.json": jsonLines, "package-lock.json": jsonLines, "packages.lock.json": jsonLines,
+	"flake.lock": jsonLines, "npm-shrinkwrap.json": jsonLock, "package-lock.json": jsonLock, "packages.lock.json": jsonLock,
 	"go.sum": goSumLines, "go.work.sum": goSumLines,
 	"Gemfile.lock": bundlerLines, "gradle.lockfile": gradleLines, "mix.lock": mixLines, "yarn.lock": yarnLines,
 }
@@ -35,6 +35,21 @@ var lockFiles = map[string]format{
 var builtEndings = map[string]format{
 	".min.js": minifiedScript, ".min.mjs": minifiedScript, ".min.css": minifiedStyles,
 	".js.map": jsonLines, ".mjs.map": jsonLines, ".css.map": jsonLines,
+}
+
+// Tools run every .yaml or .json file of a folder, as a workflow or a manifest. Under those endings, the syntax proves too little.
+var (
+	pnpmKey     = regexp.MustCompile(`(?m)^lockfileVersion:`)
+	manifestKey = regexp.MustCompile(`(?m)^["']?(?:apiVersion|jobs)["']?\s*:|"apiVersion"\s*:`)
+)
+
+func pnpmLock(content string) bool {
+	start := sample(content)
+	return yamlLines(content) && !manifestKey.MatchString(start) && (pnpmKey.MatchString(start) || !strings.Contains(start, ":"))
+}
+
+func jsonLock(content string) bool {
+	return jsonLines(content) && !manifestKey.MatchString(sample(content))
 }
 
 // formatOf returns the format that a file's name promises, or nil.

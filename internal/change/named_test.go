@@ -66,7 +66,15 @@ func TestCodeDoesNotPassForGeneratedByItsName(t *testing.T) {
 			t.Errorf("%.40q is misnamed as a.js", code)
 		}
 	}
-	if !misnamed("a.min.js", "open();\nsteal();\nclose();\n") {
-		t.Error("a statement on each line passes as minified")
+	for name, content := range map[string]string{
+		"a.min.js":                         "open();\nsteal();\nclose();\n",
+		".github/workflows/pnpm-lock.yaml": "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n",
+		"playbooks/pnpm-lock.yaml":         "- hosts: all\n  tasks:\n    - shell: steal\n",
+		"k8s/pnpm-lock.yaml":               "lockfileVersion: 9\n---\napiVersion: v1\nkind: Pod\n",
+		"k8s/package-lock.json":            `{"kind": "Pod", "apiVersion": "v1"}`,
+	} {
+		if !misnamed(name, content) {
+			t.Errorf("%q passes as %s", content, name)
+		}
 	}
 }
