@@ -19,7 +19,8 @@ func TestOneFileLeavesTheOtherBatchesAlone(t *testing.T) {
 	names := func(parts []*Part) (all []string) {
 		count := 0
 		for _, b := range batches(nil, parts, BatchBytes) {
-			if count += len(b.Parts); size(b.Parts) > BatchBytes {
+			count += len(b.Parts)
+			if size(b.Parts) > BatchBytes {
 				t.Fatalf("a batch of %d bytes", size(b.Parts))
 			}
 			all = append(all, strings.Join(Paths(b.Parts), " "))
