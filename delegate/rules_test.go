@@ -56,7 +56,7 @@ func TestEarlierFindingsAreKeptUnlessRepeated(t *testing.T) {
 		"another line":      {[][]hook.Finding{{skipped}, {finding("a:9", skipped.Claim, "low")}}, "Signature low Signature blocker "},
 	} {
 		last, got := len(c.answers)-1, ""
-		for _, f := range withEarlier(asWritten(c.answers)[last], c.answers[:last]) {
+		for _, f := range mergeSentBack(asWritten(c.answers)[last], c.answers[:last]) {
 			got += fmt.Sprint(strings.Fields(f.Claim)[0], " ", f.Severity, " ")
 		}
 		if got != c.want {

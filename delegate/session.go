@@ -65,7 +65,7 @@ func (s *Session) Run(ctx context.Context, task Task) Outcome {
 	}
 	if !task.SecondOpinion {
 		d.Earlier = asWritten(d.earlier)
-		if kept := withEarlier(d.Response.Findings, d.earlier); len(kept) > 0 {
+		if kept := mergeSentBack(d.Response.Findings, d.earlier); len(kept) > 0 {
 			d.Response.Status, d.Response.Findings = OK, kept
 		}
 	}
