@@ -25,14 +25,16 @@ type codexRun struct {
 // callRelayed runs Codex once through the relay. The error is a *fault if we stopped it ourselves.
 func (s *Session) callRelayed(ctx context.Context, d *delegation, schema string) (codexRun, error) {
 	route, _ := s.runner.route() // the preflight has passed
+	mask := s.newConversationMask()
 	lease := route.relay.Lease(relay.Terms{
 		Admit: d.admit,
 		Left:  d.clock.left,
 		Ready: func(ctx context.Context) error { return s.waitForCopy(ctx, d) },
 
-		MaskResult: s.resultMasker(),
+		MaskResult: mask.result,
 	})
-	run, err := s.runCodex(ctx, d, schema, codex.Provider{RelayURL: route.relay.URL(), Token: lease.Token}, func() bool { return lease.Report().Commentary })
+	provider := codex.Provider{RelayURL: route.relay.URL(), Token: lease.Token}
+	run, err := s.runCodex(ctx, d, schema, provider, mask, func() bool { return lease.Report().Commentary })
 	lease.Close()
 	run.traffic = lease.Report()
 	run.traffic.Model = cmp.Or(run.traffic.Model, d.Model)
@@ -73,15 +75,15 @@ func (r *Runner) wire(ctx context.Context, handler *hook.Handler, dir string) (h
 }
 
 // runCodex runs it in a home of its own.
-func (s *Session) runCodex(ctx context.Context, d *delegation, schema string, provider codex.Provider, commentary func() bool) (codexRun, error) {
+func (s *Session) runCodex(ctx context.Context, d *delegation, schema string, provider codex.Provider, mask conversationMask, commentary func() bool) (codexRun, error) {
 	scratch, err := s.runner.scratch()
 	if err != nil {
 		return codexRun{}, err
 	}
 	defer os.RemoveAll(scratch)
 	handler := &hook.Handler{
-		Delegation: d.Response.DelegationID, Shape: d.shape(), Dir: s.copy.dir, Mask: s.maskCode, Holds: d.Holds,
-		Commentary: commentary, Relayed: provider.RelayURL != "",
+		Delegation: d.Response.DelegationID, Shape: d.shape(), Dir: s.copy.dir, Holds: d.Holds, Commentary: commentary,
+		Mask: mask.code, Meet: mask.Meet, Relayed: provider.RelayURL != "",
 	}
 	hooks, stop, err := s.runner.wire(ctx, handler, scratch)
 	if err != nil {

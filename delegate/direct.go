@@ -22,7 +22,7 @@ func (s *Session) callDirect(ctx context.Context, d *delegation, schema string) 
 		return codexRun{}, err
 	}
 	route, _ := s.runner.route() // the preflight has passed
-	run, err := s.runCodex(ctx, d, schema, codex.Provider{LoginFile: route.loginFile}, func() bool { return false })
+	run, err := s.runCodex(ctx, d, schema, codex.Provider{LoginFile: route.loginFile}, s.newConversationMask(), func() bool { return false })
 	run.cause = codex.CauseOf(run.Failure)
 	run.traffic = relay.Report{Model: cmp.Or(run.hooks.Model, d.Model), Commentary: run.Commentary, Usage: run.Spent}
 	spent := run.Spent

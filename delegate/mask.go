@@ -40,15 +40,25 @@ func maskingOf(workspace Workspace) (*secrets.Rules, func(string) string) {
 	return secrets.Default(), workspace.Mask
 }
 
-// resultMasker returns what the relay masks the tool results of one conversation with.
-func (s *Session) resultMasker() func(call string, outputs []secrets.Output) []string {
-	_, maskKnown := maskingOf(s.workspace)
-	conversation := secrets.NewConversation(s.copy.searched)
-	return func(call string, outputs []secrets.Output) []string {
-		masked := conversation.Mask(call, outputs)
-		for i, text := range masked {
-			masked[i] = maskKnown(s.runner.ownKeys.inCode.Mask(text))
-		}
-		return masked
-	}
+// conversationMask masks what the model reads and writes in one run of Codex.
+type conversationMask struct {
+	*secrets.Conversation
+	session *Session
 }
+
+func (s *Session) newConversationMask() conversationMask {
+	return conversationMask{secrets.NewConversation(s.copy.searched), s}
+}
+
+// result is for the relay.
+func (m conversationMask) result(call string, outputs []secrets.Output) []string {
+	_, maskKnown := maskingOf(m.session.workspace)
+	masked := m.Mask(call, outputs)
+	for i, text := range masked {
+		masked[i] = maskKnown(m.session.runner.ownKeys.inCode.Mask(text))
+	}
+	return masked
+}
+
+// code is for the hooks. With a ChatGPT login the model may have seen a credential, which its answer must not publish.
+func (m conversationMask) code(text string) string { return m.MaskMet(m.session.maskCode(text)) }

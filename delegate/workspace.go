@@ -37,7 +37,7 @@ func Files(fsys fs.FS) Workspace {
 		data, err := fs.ReadFile(fsys, path)
 		return text.Decode(data), err
 	}
-	return files{fsys, evidence.NewChecker(nil, read, secrets.Default().Mask)}
+	return files{fsys, evidence.NewChecker(nil, read, secrets.Default().MaskFile)}
 }
 
 type files struct {

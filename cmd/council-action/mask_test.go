@@ -6,6 +6,7 @@ import (
 
 	"github.com/council-action/council-action/internal/rig"
 	"github.com/council-action/council-action/internal/standin"
+	"github.com/council-action/council-action/scorecard"
 )
 
 // showsNoPiece fails if text holds any ten bytes in a row of a secret.
@@ -26,6 +27,8 @@ func TestNoPartOfAnOlderCredentialReachesTheProvider(t *testing.T) {
 		"deploy/running.ts": "running('" + token("running") + "');\n",
 		"deploy/polled.ts":  "polled('" + token("polled") + "');\n",
 		"deploy/whole.ts":   "whole('" + token("whole") + "');\n",
+		".gitleaks.toml":    "[extend]\nuseDefault = true\n[[rules]]\nid = 'own'\nregex = 'OWN-[0-9]{8}'\n",
+		"deploy/own.txt":    "own OWN-73915824\n",
 		"deploy/tls.pem":    key,
 		"deploy/.env":       "DB_PASSWORD=" + password + "\n",
 	}, nil)
@@ -34,6 +37,7 @@ func TestNoPartOfAnOlderCredentialReachesTheProvider(t *testing.T) {
 		standin.Script(`const r = await tools.exec_command({cmd: "head -c 28 polled.ts; read -r x; tail -c +29 polled.ts", workdir: "head/deploy", tty: true, yield_time_ms: 2000});
 			text(r); text(await tools.write_stdin({session_id: r.session_id, chars: "\n", yield_time_ms: 2000}))`),
 		standin.Run("find . -name '*.pem' | xargs sed -n 3,4p"),
+		standin.Run("cat head/deploy/own.txt"),
 		standin.Run("cut -d= -f2 head/deploy/.env"),
 		standin.Script(`text((await tools.exec_command({cmd: "cat head/deploy/whole.ts"})).output); text("the script goes on")`),
 		standin.Findings(),
@@ -42,10 +46,45 @@ func TestNoPartOfAnOlderCredentialReachesTheProvider(t *testing.T) {
 	run := ends(t, w, w.Action(alone), passed)
 	requests := w.Model.Take()
 	seen := requests[len(steps)-1].ToolOutput
-	holds(t, seen, "running('[REDACTED]')", "polled('[REDACTED]", "[REDACTED]');", "[REDACTED]\n[REDACTED]\n", "whole('[REDACTED]')", "the script goes on")
+	holds(t, seen, "running('[REDACTED]')", "polled('[REDACTED]", "[REDACTED]');", "[REDACTED]\n[REDACTED]\n", "whole('[REDACTED]')", "the script goes on", "own [REDACTED]")
 	showsNoPiece(t, seen+written(t, w, run), token("running"), token("polled"), token("whole"), password, strings.Split(key, "\n")[2])
 	for _, earlier := range requests {
 		equal(t, "a later request starts with an earlier one's results", strings.HasPrefix(seen, earlier.ToolOutput), true)
 	}
 	holds(t, w.CLI(run.Checkout, nil, "verify", run.Outputs["run-dir"]).Stdout, "verified")
+}
+
+func TestWithAChatGPTLoginTheHookMasksAndNothingIsPublished(t *testing.T) {
+	t.Parallel()
+	password := rig.Letters("password", 24)
+	w := world(t, rig.Files{".env": "DB_PASSWORD=" + password + "\n"}, nil)
+	job := inputs("personas", "security-reviewer", "second-opinion", "false", "openai-api-key", "", "base-url", "")
+	job.Env, _ = signInWithChatGPT(t, w)
+	repeats := blocker
+	repeats.Claim = "It lets in anyone who knows " + password + "."
+	w.Model.Follow(first(standin.Run("cut -d= -f2 head/.env"), repeats))
+	run := ends(t, w, w.Action(job), blocked)
+	seen := w.Model.Take()[1].ToolOutput
+	holds(t, seen, "with credentials masked:\n[REDACTED]")
+	showsNoPiece(t, seen+written(t, w, run), password)
+	holds(t, w.CLI(run.Checkout, nil, "verify", run.Outputs["run-dir"]).Stdout, "verified")
+}
+
+func TestALineThatOnlyItsFileGaveAwayCanBeQuotedAsItWasShown(t *testing.T) {
+	t.Parallel()
+	secret := rig.Base64(rig.Letters("kubernetes", 18))
+	w := world(t, rig.Files{"app.yaml": "kind: Secret\ndata:\n  dsn: " + secret + "\n"}, nil)
+	quotes := blocker
+	quotes.Target, quotes.Evidence = "app.yaml:3", "dsn: [REDACTED]"
+	quotes.Severity = scorecard.Low
+	w.Model.Follow(func(r standin.Request) standin.Reply {
+		if r.Turn == 0 {
+			return standin.Run("tail -n 1 head/app.yaml")
+		}
+		return standin.Findings(quotes)
+	})
+	ends(t, w, w.Action(alone), passed)
+	requests := w.Model.Take()
+	holds(t, requests[1].ToolOutput, quotes.Evidence)
+	equal(t, "requests, with no answer sent back", len(requests), 2)
 }

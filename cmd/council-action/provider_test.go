@@ -77,18 +77,25 @@ func TestCodexGetsNoKeyAndReachesTheRelayPastAProxy(t *testing.T) {
 	lacks(t, readAll(t, seen), rig.Key, stored, inURL)
 }
 
-func TestAChatGPTLoginGoesDirect(t *testing.T) {
-	t.Parallel()
-	w := world(t, nil, nil)
+// signInWithChatGPT stores a made-up login, and returns the environment of a job that uses it.
+func signInWithChatGPT(t *testing.T, w *rig.World) (env rig.Vars, jwt string) {
+	t.Helper()
 	encode := base64.RawURLEncoding.EncodeToString
-	jwt := encode([]byte(`{"alg":"none"}`)) + "." + encode(fmt.Appendf(nil, `{"exp":%d}`, time.Now().Add(24*time.Hour).Unix())) + ".x"
+	jwt = encode([]byte(`{"alg":"none"}`)) + "." + encode(fmt.Appendf(nil, `{"exp":%d}`, time.Now().Add(24*time.Hour).Unix())) + ".x"
 	rig.Must(t, os.Mkdir(w.Home+"/.codex", 0o700))
 	rig.Must(t, os.WriteFile(w.Home+"/.codex/auth.json", fmt.Appendf(nil,
 		`{"auth_mode":"chatgpt","tokens":{"id_token":%[1]q,"access_token":%[1]q,"refresh_token":"r","account_id":"a"},"last_refresh":%q}`,
 		jwt, time.Now().UTC().Format(time.RFC3339)), 0o600))
 	// The provider's table ends the file, so this points Codex at the scripted model.
+	return wrapCodex(t, `[ "$2" = --json ] && echo 'base_url = "`+w.Model.URL()+`"' >>$CODEX_HOME/config.toml`), jwt
+}
+
+func TestAChatGPTLoginGoesDirect(t *testing.T) {
+	t.Parallel()
+	w := world(t, nil, nil)
 	job := inputs("personas", "code-reviewer", "openai-api-key", "", "base-url", "")
-	job.Env = wrapCodex(t, `[ "$2" = --json ] && echo 'base_url = "`+w.Model.URL()+`"' >>$CODEX_HOME/config.toml`)
+	env, jwt := signInWithChatGPT(t, w)
+	job.Env = env
 
 	limited := false
 	w.Model.Follow(func(standin.Request) standin.Reply {

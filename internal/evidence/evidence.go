@@ -49,7 +49,7 @@ type Match struct {
 // Checker looks for quotes in a head and its change. It is safe for concurrent use.
 type Checker struct {
 	read    func(path string) (string, error)
-	mask    func(string) string
+	mask    func(path, content string) string
 	changed map[string]*change.File
 
 	mu    sync.Mutex
@@ -59,7 +59,7 @@ type Checker struct {
 // NewChecker returns a Checker over the changed files, and the head's other
 // files as read returns them, which may be with bytes that are not UTF-8.
 // mask hides credentials as they were hidden from the model.
-func NewChecker(files []*change.File, read func(path string) (string, error), mask func(string) string) *Checker {
+func NewChecker(files []*change.File, read func(path string) (string, error), mask func(path, content string) string) *Checker {
 	c := &Checker{read: read, mask: mask, changed: map[string]*change.File{}, cache: map[string]*source{}}
 	for _, f := range files {
 		if f.Moved() {

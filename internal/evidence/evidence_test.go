@@ -12,7 +12,7 @@ import (
 	"github.com/council-action/council-action/scorecard"
 )
 
-func unmasked(s string) string { return s }
+func unmasked(_, content string) string { return content }
 
 func unchanged(content string) *Checker {
 	return NewChecker(nil, func(path string) (string, error) {

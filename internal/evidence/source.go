@@ -33,7 +33,8 @@ type line struct {
 	text string
 }
 
-func newSource(f *change.File, mask func(string) string) *source {
+func newSource(f *change.File, maskFile func(path, content string) string) *source {
+	mask := func(content string) string { return maskFile(f.Path, content) }
 	return &source{
 		file:     f,
 		head:     headLines(f),

@@ -29,6 +29,8 @@ type Handler struct {
 	// Relayed says that the relay masks what the tools return. It does so better: a hook
 	// sees no running command, and its refusal ends a script and is cut short.
 	Relayed bool
+	// Meet is told of each command and its folder before it runs, unless Relayed, so that Mask can know what the command may print.
+	Meet func(call string)
 
 	mu       sync.Mutex
 	seen     Observed
@@ -140,6 +142,9 @@ func (h *Handler) before(p payload) reply {
 		h.running = map[string]bool{}
 	}
 	h.running[p.ToolUseID] = true
+	if !h.Relayed {
+		h.Meet(shell.Quote(p.Dir) + " " + p.ToolInput.Command)
+	}
 	h.seen.Commands = append(h.seen.Commands, in.Command)
 	var r reply
 	if v.Action == rewrite {

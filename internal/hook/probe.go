@@ -41,8 +41,11 @@ func Positions() []Position {
 
 // NewProbe returns a Handler for Position.Try, which may write in dir.
 func NewProbe(dir string) (*Handler, error) {
-	return &Handler{Dir: dir, Mask: strings.NewReplacer(sampleCredential, "").Replace, Commentary: func() bool { return false }},
-		os.WriteFile(filepath.Join(dir, sampleFile), make([]byte, hugeFile+1), 0o600)
+	probe := &Handler{
+		Dir: dir, Mask: strings.NewReplacer(sampleCredential, "").Replace,
+		Commentary: func() bool { return false }, Meet: func(string) {},
+	}
+	return probe, os.WriteFile(filepath.Join(dir, sampleFile), make([]byte, hugeFile+1), 0o600)
 }
 
 // Try has fire send a sample of the position's hook. It fails unless that reaches probe, and its decision comes back.

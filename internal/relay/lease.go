@@ -25,7 +25,6 @@ type Terms struct {
 	// Left is how long the delegation may still take.
 	Left func() time.Duration
 	// MaskResult returns the texts of a tool's result as the provider may see them. It gets each result once, in order.
-	// If it is nil, the default rules mask them, with no look at any file.
 	MaskResult func(call string, outputs []secrets.Output) []string
 }
 
@@ -68,9 +67,6 @@ type Lease struct {
 // Lease makes a token that is good until the Lease is closed.
 func (r *Relay) Lease(terms Terms) *Lease {
 	l := &Lease{Token: rand.Text(), relay: r, terms: terms}
-	if terms.MaskResult == nil {
-		terms.MaskResult = secrets.NewConversation(secrets.NewFolder(secrets.Default(), "")).Mask
-	}
 	l.results = &results{mask: terms.MaskResult, masked: map[resultKey]json.RawMessage{}}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	r.mu.Lock()
@@ -105,7 +101,7 @@ func (l *Lease) record(change func(*Report)) {
 // acted on could not be taken back, so a dropped stream could not be repeated.
 // Codex waits for a reply's headers without a limit, so its idle timeout never cuts a slow one.
 func (l *Lease) RoundTrip(out *http.Request) (*http.Response, error) {
-	req, err := readRequest(out.Body, l.relay.cacheKey, l.results.maskAll)
+	req, err := readRequest(out.Body, l.relay.cacheKey, l.results)
 	if err != nil {
 		return refuse("", "The relay cannot read the request: "+err.Error()), nil
 	}

@@ -1,6 +1,6 @@
 // Package relay owns the traffic between Codex and the provider. It serves on
 // loopback, holds the real key, repeats a request on the provider's bad days,
-// and counts each request's tokens.
+// masks the credentials in tool results, and counts each request's tokens.
 package relay
 
 import (

@@ -16,6 +16,7 @@ import (
 
 	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/codex"
+	"github.com/council-action/council-action/internal/secrets"
 )
 
 const (
@@ -111,6 +112,8 @@ func lease(r *Relay, changes ...func(*Terms)) *client {
 		},
 		Ready: func(context.Context) error { return nil },
 		Left:  func() time.Duration { return time.Hour },
+
+		MaskResult: secrets.NewConversation(secrets.NewFolder(secrets.Default(), "")).Mask,
 	}
 	for _, change := range changes {
 		change(&terms)
@@ -241,7 +244,7 @@ func TestRepeatsEndWithPatienceOrTheTimeout(t *testing.T) {
 	server, calls = provider(t, refuses(429, "", "Try again in 50s."))
 	r := start(t, server.URL)
 	r.backOff.patience = time.Minute
-	for _, settled := range []string{"[{0 0 0}]", "[]"} { // the second is held back by the first one's wait
+	for _, settled := range []string{"[{m 0 0 0 0}]", "[]"} { // the second is held back by the first one's wait
 		c := lease(r, func(terms *Terms) { terms.Left = func() time.Duration { return 30 * time.Second } })
 		if _, report := c.ask(question); report.Failure == nil || report.Failure.Cause != codex.RateLimited || calls.Load() != 1 || fmt.Sprint(c.settled) != settled {
 			t.Errorf("%d calls gave %+v, settled %v", calls.Load(), report.Failure, c.settled)
@@ -380,7 +383,7 @@ func TestARequestIsAdmittedAndSettledOnce(t *testing.T) {
 	c = lease(start(t, server.URL))
 	go c.request("POST", "/responses", c.Token, question)
 	<-asked
-	if c.Close(); fmt.Sprint(c.settled) != "[{0 0 0}]" || c.Report().Failure != nil {
+	if c.Close(); fmt.Sprint(c.settled) != "[{m 0 0 0 0}]" || c.Report().Failure != nil {
 		t.Errorf("closed midway: settled %v, %+v", c.settled, c.Report())
 	}
 }

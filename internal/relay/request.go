@@ -52,8 +52,7 @@ func encode[T string | object | []object](value T) []byte {
 	return bytes.TrimSpace(b.Bytes())
 }
 
-// readRequest applies edits to the input before it measures it.
-func readRequest(r io.ReadCloser, cacheKey string, edits ...func(input []object)) (request, error) {
+func readRequest(r io.ReadCloser, cacheKey string, results *results) (request, error) {
 	var body object
 	if r != nil {
 		raw, err := io.ReadAll(http.MaxBytesReader(nil, r, maxRequestBytes))
@@ -70,9 +69,7 @@ func readRequest(r io.ReadCloser, cacheKey string, edits ...func(input []object)
 	req := request{model: body.text("model")}
 	req.measure(body.text("instructions"))
 	input := body.list("input")
-	for _, edit := range edits {
-		edit(input)
-	}
+	results.maskAll(input)
 	for _, item := range input {
 		describeTools(item) // newer models get their tools as an item
 		// A server may leave out the model's own earlier words, such as its thinking.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Output is one text of a tool's result.
@@ -16,9 +17,11 @@ type Output struct {
 
 // Conversation masks the tool results of one conversation. A rule knows a credential only whole and in its place, and a result
 // may show less. So a Conversation also masks the pieces of each one that it has met, in a result or in a file that a call named.
-// What it returns depends only on the Folder and on the results so far. It is not safe for concurrent use.
+// What it returns depends only on the Folder and on the results so far. It is safe for concurrent use.
 type Conversation struct {
 	folder *Folder
+
+	mu     sync.Mutex
 	values map[string]bool
 	whole  Masker
 	pieces pieces
@@ -36,6 +39,8 @@ func NewConversation(folder *Folder) *Conversation {
 
 // Mask returns the masked Text of each output of the next result. call is what the model asked the tool to do.
 func (c *Conversation) Mask(call string, outputs []Output) []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	var found []string
 	for _, file := range c.folder.named(call, outputs) {
 		found = append(found, c.folder.spellings(file)...)
@@ -47,11 +52,22 @@ func (c *Conversation) Mask(call string, outputs []Output) []string {
 	c.learn(found)
 	masked := make([]string, len(outputs))
 	for i, output := range outputs {
-		text := c.pieces.mask(c.whole.Mask(output.Text))
-		masked[i] = NewMasker(output.cutWords()...).Mask(text)
+		masked[i] = NewMasker(output.cutWords()...).Mask(c.maskMet(output.Text))
 	}
 	return masked
 }
+
+// Meet takes in the credentials of the files that call names, for a caller that will not see its result.
+func (c *Conversation) Meet(call string) { c.Mask(call, nil) }
+
+// MaskMet hides the credentials that were met so far, and their pieces. It searches for no others.
+func (c *Conversation) MaskMet(text string) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.maskMet(text)
+}
+
+func (c *Conversation) maskMet(text string) string { return c.pieces.mask(c.whole.Mask(text)) }
 
 func (c *Conversation) learn(values []string) {
 	before := len(c.values)

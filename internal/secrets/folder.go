@@ -56,6 +56,9 @@ func (f *Folder) named(call string, outputs []Output) (files []string) {
 			names = append(names, strings.Replace(hit[1], f.dir, ".", 1))
 		}
 	}
+	// A pattern can match enough to use up maxSearched, so patterns come last.
+	patterns := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isPattern(name) })
+	names = append(slices.DeleteFunc(names, isPattern), patterns...)
 	tried := map[string]bool{}
 	var size int64
 	for _, name := range names {
@@ -100,9 +103,11 @@ func foldersAmong(root *os.Root, names []string) []string {
 	return folders
 }
 
-// expand takes brackets for a part of a name, as in pages/[id].tsx, unless there is a wildcard too.
+// isPattern takes brackets for a part of a name, as in pages/[id].tsx, unless there is a wildcard too.
+func isPattern(name string) bool { return strings.ContainsAny(name, "*?") }
+
 func expand(root *os.Root, pattern string) []string {
-	if !strings.ContainsAny(pattern, "*?") {
+	if !isPattern(pattern) {
 		return []string{pattern}
 	}
 	files, _ := fs.Glob(root.FS(), pattern) // most words that are no valid pattern are regular expressions

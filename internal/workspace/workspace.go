@@ -54,7 +54,7 @@ func New(ctx context.Context, c Contents) (*Workspace, error) {
 	for _, path := range c.Named {
 		w.unsearched[path] = true
 	}
-	w.Checker = evidence.NewChecker(c.Loaded, c.Change.Head.Read, w.Mask)
+	w.Checker = evidence.NewChecker(c.Loaded, c.Change.Head.Read, w.MaskFile)
 	return w, nil
 }
 
