@@ -53,7 +53,8 @@ func (r restarts) wait(ctx context.Context, cause codex.Cause, left time.Duratio
 		return false
 	}
 	wait := r[cause][0] + rand.N(r[cause][0]/4)
-	if r[cause] = r[cause][1:]; left < wait+time.Second {
+	r[cause] = r[cause][1:]
+	if left < wait+time.Second {
 		return false
 	}
 	select {

@@ -72,7 +72,8 @@ func (s *Session) Run(ctx context.Context, task Task) Outcome {
 	if len(d.Unreviewed) > 0 && !task.GapsByFile {
 		d.faults = append(d.faults, leftOut(d.Unreviewed))
 	}
-	if d.faults = append(d.faults, violations(d.denied)...); f != nil {
+	d.faults = append(d.faults, violations(d.denied)...)
+	if f != nil {
 		d.faults = append(d.faults, *f)
 	}
 	for _, each := range d.faults {
@@ -105,7 +106,9 @@ func (s *Session) callUntilAnswered(parent context.Context, d *delegation) *faul
 	defer stop()
 	d.clock = clock
 	title := d.Persona + " on " + d.Target
-	schema, call, restarts := s.schemaToSend(d.Task, title), s.callRelayed, restarts{}
+	schema := s.schemaToSend(d.Task, title)
+	call := s.callRelayed
+	restarts := restarts{}
 	if route, _ := s.runner.route(); route.relay == nil {
 		call, restarts = s.callDirect, directRestarts()
 	}
@@ -179,7 +182,9 @@ func (s *Session) accept(d *delegation, run codexRun, title string) *fault {
 	}
 	// An opinion on a part of its prompt must not clear a finding.
 	if unfounded := d.SecondOpinion && run.traffic.Cut != nil; a.Problem == "" && !unfounded || len(a.Findings) > 0 {
-		d.Response.Status, d.Response.Findings, d.Opinion = OK, a.Findings, a.Opinion
+		d.Response.Status = OK
+		d.Response.Findings = a.Findings
+		d.Opinion = a.Opinion
 		d.earlier = d.earlier[:len(d.earlier)-1]
 	}
 	if a.Problem != "" {

@@ -58,7 +58,9 @@ func (i *Install) Exec(ctx context.Context, home string, c Call) (Result, error)
 
 	var stderr strings.Builder
 	cmd := i.command(ctx, home, c.Dir, append(args, "-o", filepath.Join(home, "last-message"), "-")...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(text.Escape(c.Prompt)), events, &stderr
+	cmd.Stdin = strings.NewReader(text.Escape(c.Prompt))
+	cmd.Stdout = events
+	cmd.Stderr = &stderr
 	if c.Token != "" {
 		cmd.Env = append(cmd.Env, "COUNCIL_RELAY_TOKEN="+c.Token)
 	}

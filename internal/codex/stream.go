@@ -43,7 +43,8 @@ func readStream(r io.Reader) (s Stream) {
 	lines := bufio.NewReader(r) // one line can hold megabytes of a command's output
 	for {
 		line, err := lines.ReadBytes('\n')
-		if line = bytes.TrimSpace(line); len(line) > 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 {
 			s.add(line)
 		}
 		if err != nil {

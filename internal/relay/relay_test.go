@@ -162,7 +162,8 @@ func TestOnlyALiveTokenReachesOnlyTheEndpoint(t *testing.T) {
 		status("POST", "/responses", c.Token, "[1"), status("POST", "/responses", c.Token, ""),
 	}
 	c.Close()
-	if got = append(got, status("POST", "/responses", c.Token, question)); fmt.Sprint(got) != "[401 401 404 404 400 400 401]" || calls.Load() != 0 {
+	got = append(got, status("POST", "/responses", c.Token, question))
+	if fmt.Sprint(got) != "[401 401 404 404 400 400 401]" || calls.Load() != 0 {
 		t.Errorf("got %v, and %d calls", got, calls.Load())
 	}
 }
@@ -314,7 +315,9 @@ func TestASlowReplyIsNotCut(t *testing.T) {
 
 func TestABudgetStopsRepeatsThatArePaidFor(t *testing.T) {
 	server, calls := provider(t, says(200, delta))
-	r, spent, over := start(t, server.URL), 0, errors.New("over")
+	r := start(t, server.URL)
+	spent := 0
+	over := errors.New("over")
 	r.backOff.patience = time.Minute
 	_, report := lease(r, func(terms *Terms) {
 		terms.Admit = func(_ context.Context, _ string, tokens int) (func(budget.Spent), error) {
@@ -383,7 +386,8 @@ func TestARequestIsAdmittedAndSettledOnce(t *testing.T) {
 	c = lease(start(t, server.URL))
 	go c.request("POST", "/responses", c.Token, question)
 	<-asked
-	if c.Close(); fmt.Sprint(c.settled) != "[{m 0 0 0 0}]" || c.Report().Failure != nil {
+	c.Close()
+	if fmt.Sprint(c.settled) != "[{m 0 0 0 0}]" || c.Report().Failure != nil {
 		t.Errorf("closed midway: settled %v, %+v", c.settled, c.Report())
 	}
 }

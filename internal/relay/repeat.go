@@ -101,7 +101,8 @@ func (l *Lease) sendPatiently(out *http.Request, req request) (got reply, err er
 		if why := r.backOff.sleep(out.Context(), l.terms.Left()); why != nil {
 			return cmp.Or(got.failure, why).gaveUp("the timeout leaves no time to wait for the provider"), nil
 		}
-		if got, err = l.sendCounted(out, req); err != nil || got.failure == nil || out.Context().Err() != nil {
+		got, err = l.sendCounted(out, req)
+		if err != nil || got.failure == nil || out.Context().Err() != nil {
 			return got, err
 		}
 		f := got.failure

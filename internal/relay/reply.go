@@ -83,7 +83,8 @@ func readStream(body io.Reader, alive func()) reply {
 			if ended {
 				return r
 			}
-			if known = known || isEvent; !known {
+			known = known || isEvent
+			if !known {
 				foreign = append(foreign, data...)
 			}
 			data = data[:0]
@@ -148,7 +149,9 @@ func (r *reply) add(data []byte) (isEvent, ended bool) {
 	case e.Type == "response.output_item.done":
 		r.addItem(e)
 	case e.Type == "response.completed":
-		r.usage, r.answered, ended = e.Response.Usage.counted(), true, true
+		r.usage = e.Response.Usage.counted()
+		r.answered = true
+		ended = true
 		data = withUsage(data, r.usage)
 	}
 	r.events = fmt.Appendf(r.events, "data: %s\n\n", bytes.ReplaceAll(data, []byte("\n"), []byte(" ")))

@@ -25,7 +25,8 @@ var shortEscapes = map[byte]string{'"': `"`, '\'': "'", '\\': `\`, '/': "/", 'n'
 func unescape(text string) (edits []edit) {
 	for at := 0; ; {
 		i := strings.IndexAny(text[at:], `\%&`)
-		if at += i; i < 0 || at+1 == len(text) {
+		at += i
+		if i < 0 || at+1 == len(text) {
 			return edits
 		}
 		rest := text[at:min(at+32, len(text))]
@@ -95,7 +96,8 @@ func decodeRuns(text string) (edits []edit) {
 		run := toURL64.Replace(s.of(text))
 		plain, _ := codec.NewDecoder().Decode(run, nil)
 		if plain == run { // gitleaks refuses a run with no digit, as that of an AWS key can be, and any text but ASCII
-			if plain = textOf(run); plain == "" || 4*strays(plain) > utf8.RuneCountInString(plain) {
+			plain = textOf(run)
+			if plain == "" || 4*strays(plain) > utf8.RuneCountInString(plain) {
 				return false
 			}
 		}
@@ -104,11 +106,13 @@ func decodeRuns(text string) (edits []edit) {
 	}
 	for at, unwrapped := 0, 0; at < len(text); at++ {
 		run := span{at, any64.end(text, at)}
-		if at = run.end; run.end-run.start < shortestRun || !startsAsText(run.of(text)) {
+		at = run.end
+		if run.end-run.start < shortestRun || !startsAsText(run.of(text)) {
 			continue
 		}
 		if run.start >= unwrapped {
-			if unwrapped = wrappedEnd(text, run); unwrapped > run.end && decode(span{run.start, unwrapped}) {
+			unwrapped = wrappedEnd(text, run)
+			if unwrapped > run.end && decode(span{run.start, unwrapped}) {
 				at = unwrapped
 				continue
 			}

@@ -128,7 +128,9 @@ const maxIgnoredCommits = 10
 // the value which that commit had there, and not the next one on the same line. A scan may lack the history, and goes by the line.
 func ignored(ctx context.Context, c Contents, path string, added []secrets.Leak) func(secrets.Leak) bool {
 	entries, values := c.Rules.Ignored(path), map[string]bool{}
-	repo, scan, history := c.Change.Repo, c.Change.Commits.Base == "", map[string][]secrets.Leak{}
+	repo := c.Change.Repo
+	scan := c.Change.Commits.Base == ""
+	history := map[string][]secrets.Leak{}
 	for _, e := range slices.Backward(entries) {
 		if _, read := history[e.Commit]; !read && e.Commit != "" && slices.ContainsFunc(added, e.HasRule) {
 			if !scan && len(history) < maxIgnoredCommits && repo.Shallow(ctx) {
