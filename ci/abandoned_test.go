@@ -52,7 +52,7 @@ func TestTheNextRunClosesAnAbandonedCheck(t *testing.T) {
 			}
 
 			h.env["GITHUB_RUN_ID"], h.env["GITHUB_RUN_ATTEMPT"] = c.run, c.attempt
-			h.start(Target{}).Publish(t.Context(), h.report())
+			h.start(Target{}).publish(t.Context(), h.report(), Stored.Ledger)
 			want := ""
 			if c.closed {
 				want = "cancelled"
@@ -69,7 +69,7 @@ func TestACompletedCheckKeepsItsVerdict(t *testing.T) {
 	h.env["GITHUB_RUN_ID"] = "7"
 	h.blocked()
 	h.env["GITHUB_RUN_ATTEMPT"] = "2"
-	h.start(Target{}).Publish(t.Context(), h.report())
+	h.start(Target{}).publish(t.Context(), h.report(), Stored.Ledger)
 	if got := h.Checks[0].Conclusion; got != "failure" {
 		t.Errorf("the first attempt's check is %q", got)
 	}

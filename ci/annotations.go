@@ -10,8 +10,8 @@ import (
 	"github.com/council-action/council-action/scorecard"
 )
 
-// sending is a report's annotations on their way to the check.
-type sending struct {
+// annotationUpload is a report's annotations on their way to the check.
+type annotationUpload struct {
 	title string
 	left  []annotate.Annotation
 	// lost is why some did not arrive.
@@ -19,21 +19,21 @@ type sending struct {
 }
 
 // Annotate begins to send a long list of annotations, so that the caller can save the report meanwhile.
-// Publish, with the same report, or Fail must follow.
+// Complete, with the same report, or Fail must follow.
 func (p *Publisher) Annotate(ctx context.Context, r *scorecard.Report) {
-	s := sending{title: annotate.Title(r), left: annotate.Annotations(r)} // before the caller's work competes for the processor
-	p.ahead = sync.OnceValue(func() sending {
+	s := annotationUpload{title: annotate.Title(r), left: annotate.Annotations(r)} // before the caller's work competes for the processor
+	p.waitForUpload = sync.OnceValue(func() annotationUpload {
 		if p.started() != nil {
 			return s
 		}
-		return p.send(ctx, s, 2)
+		return p.send(ctx, s)
 	})
-	go p.ahead()
+	go p.waitForUpload()
 }
 
-// send goes on until what is left fits in so many requests. One that GitHub finds invalid does not stop the others.
-func (p *Publisher) send(ctx context.Context, s sending, requests int) sending {
-	for len(s.left) > requests*annotationsPerRequest && ctx.Err() == nil && (s.lost == nil || status(s.lost) == http.StatusUnprocessableEntity) {
+// send goes on until what is left fits in one request. One that GitHub finds invalid does not stop the others.
+func (p *Publisher) send(ctx context.Context, s annotationUpload) annotationUpload {
+	for len(s.left) > annotationsPerRequest && ctx.Err() == nil && (s.lost == nil || status(s.lost) == http.StatusUnprocessableEntity) {
 		if err := p.check.update(ctx, "", s.title, s.title, s.left[:annotationsPerRequest]); err != nil {
 			s.lost = err
 		}
@@ -42,19 +42,19 @@ func (p *Publisher) send(ctx context.Context, s sending, requests int) sending {
 	return s
 }
 
-// completeCheck calls nearEnd when at most two writes are left. later outlasts ctx.
-func (p *Publisher) completeCheck(ctx, later context.Context, r *scorecard.Report, summary func() string, nearEnd func()) (err error) {
-	if p.ahead == nil {
+// completeCheck sends the last annotations with the verdict. later outlasts ctx.
+func (p *Publisher) completeCheck(ctx, later context.Context, r *scorecard.Report, summary func() string) (err error) {
+	if p.waitForUpload == nil {
 		p.Annotate(ctx, r)
 	}
 	if err := p.awaitCheck(later); err != nil {
 		return err
 	}
-	s := p.send(ctx, p.ahead(), 2)
-	if ctx.Err() == nil {
-		nearEnd()
+	s := p.waitForUpload()
+	if temporary(p.started()) {
+		s = p.send(ctx, s) // the check was created only now
 	}
-	if s = p.send(ctx, s, 1); errors.Is(s.lost, errExpired) {
+	if errors.Is(s.lost, errExpired) {
 		return s.lost
 	}
 	if last := s.left[:min(len(s.left), annotationsPerRequest)]; ctx.Err() == nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -17,8 +18,9 @@ type Recorded struct {
 	// Run is the workflow run, or 0 if the ledger names none, and Head the commit that it reviewed.
 	Run  int64
 	Head string
-	// IDs are its findings'.
-	IDs []string
+	// IDs are its findings', and MoreIDs says that it had no room for all that were shown.
+	IDs     []string
+	MoreIDs bool
 }
 
 // Answerer answers the commands in a new comment. It reviews nothing and decides nothing:
@@ -64,7 +66,7 @@ func (a Answerer) Answer(ctx context.Context, e Event) {
 const nextRunReads = "The next review reads it, so re-run the review's job."
 
 func (a Answerer) obey(ctx context.Context, d *Discussion, c comment, auth *authority) {
-	recorded, head := a.Peek(d.Ledger), d.PullRequest.Head
+	recorded, head := a.Peek(d.summary.ledger), d.PullRequest.Head
 	var says []string
 	allowed, valid := false, false
 	for _, cmd := range d.commandsIn(c) {
@@ -99,15 +101,20 @@ func (a Answerer) obey(ctx context.Context, d *Discussion, c comment, auth *auth
 	}
 }
 
-// hasFinding looks beyond the ledger, which leaves out lesser findings when it is full.
+var findingIDForm = regexp.MustCompile(`^[0-9a-f]{12}$`)
+
+// hasFinding looks beyond the ledger, which leaves out findings when it is full.
 func (d *Discussion) hasFinding(recorded Recorded, id string) bool {
-	return slices.Contains(recorded.IDs, id) || strings.Contains(d.summary.text, "/council waive "+id+" ") ||
+	if findingIDForm.MatchString(id) && (recorded.MoreIDs || strings.Contains(d.summary.text, id)) {
+		return true
+	}
+	return slices.Contains(recorded.IDs, id) ||
 		slices.ContainsFunc(d.ownThreads(), func(t thread) bool { return t.finding == id })
 }
 
 func (d *Discussion) unknown(id string) string {
 	advice := "Copy the command from the summary comment"
-	if d.summaryID == 0 {
+	if len(d.summaries) == 0 {
 		advice = "Either the review has not commented yet, or this job needs the same `name` and `github-token` as the review's"
 	}
 	return fmt.Sprintf("no finding with the id `%.40s` is recorded. %s", id, advice)

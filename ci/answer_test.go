@@ -28,7 +28,7 @@ func newDesk(t *testing.T) *desk {
 	d := &desk{hub: newHub(t).blocked()}
 	d.Permissions = map[string]string{"lead": "maintain", "author": "write"}
 	d.Runs[runID] = &standin.WorkflowRun{Status: "completed", Event: "pull_request", Head: d.Head, Path: "council.yml"}
-	d.recorded = Recorded{runID, d.Head, []string{findingID, "ba9876543210"}}
+	d.recorded = Recorded{Run: runID, Head: d.Head, IDs: []string{findingID, "ba9876543210"}}
 	return d
 }
 

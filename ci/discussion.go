@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // markerStart opens every comment of ours.
@@ -17,8 +18,9 @@ const markerStart = "<!-- council-action "
 type Discussion struct {
 	// PullRequest has only its number if it could not be read. What needs its head or author is then refused.
 	PullRequest *PullRequest
-	// Ledger is the block in our summary comment, or "" if there is none. A damaged block is never "".
-	Ledger string
+	// Ledgers holds the block in each summary comment of ours, oldest first, or "" for one that has none. A damaged block is never "".
+	// There are several only after two first runs posted at once.
+	Ledgers []string
 	// Unread says why GitHub failed to give the comments. It is nil if the token may not read them: Commands has a notice for that.
 	Unread error
 
@@ -29,24 +31,30 @@ type Discussion struct {
 	comments, reviewComments []comment
 	// err and reviewErr say why those are missing, and pullErr why the pull request is.
 	err, reviewErr, pullErr error
-	// summaryID is our summary comment, or 0.
-	summaryID int64
+	// headNow is the pull request's commit as GitHub had it at readAt, which an event's need not be.
+	headNow string
+	readAt  time.Time
+	// summaries are our summary comments, and summary is what the first says. That is the one which stays.
+	summaries []comment
 	summary   summaryComment
 }
 
-// discussion reads a pull request's comments, and the pull request too unless its head is known. name is the review's, as in Target.
+// discussion reads a pull request and its comments. If pr has a head, it is the one that commands are about. name is the review's, as in Target.
 func (c *Client) discussion(ctx context.Context, pr PullRequest, name string) *Discussion {
 	number := pr.Number
-	d := &Discussion{PullRequest: &pr, client: c, number: number, key: fmt.Sprintf("%.6x", sha256.Sum256([]byte(name)))}
+	d := &Discussion{PullRequest: &pr, client: c, number: number, key: markerKey(name), readAt: time.Now()}
 	var reads sync.WaitGroup
 	var loginErr error
 	reads.Go(func() { d.login, loginErr = c.login(ctx) })
 	reads.Go(func() { d.comments, d.err = c.comments(ctx, number) })
 	reads.Go(func() { d.reviewComments, d.reviewErr = c.reviewComments(ctx, number) })
-	if pr.Head == "" {
-		var now *PullRequest
-		now, d.pullErr = c.PullRequest(ctx, number)
-		d.PullRequest = cmp.Or(now, d.PullRequest)
+	var now *PullRequest
+	now, d.pullErr = c.PullRequest(ctx, number)
+	if d.pullErr == nil {
+		d.headNow = now.Head
+	}
+	if d.pullErr == nil && pr.Head == "" {
+		d.PullRequest = now
 	}
 	reads.Wait()
 
@@ -55,13 +63,34 @@ func (c *Client) discussion(ctx context.Context, pr PullRequest, name string) *D
 	if loginErr != nil && d.err == nil && slices.ContainsFunc(slices.Concat(d.comments, d.reviewComments), doubtful) {
 		d.err = c.patience.retry(ctx, func() (err error) { d.login, err = c.login(ctx); return err })
 	}
-	if i := slices.IndexFunc(d.comments, func(c comment) bool { return d.ours(c) && strings.HasPrefix(c.Body, d.marker()) }); i >= 0 && d.err == nil {
-		d.summaryID, d.summary = d.comments[i].ID, parseSummary(strings.TrimPrefix(d.comments[i].Body, d.marker()))
+	if d.err == nil {
+		d.findSummaries()
 	}
-	if d.Ledger = d.summary.ledger; !denied(d.err) {
+	if !denied(d.err) {
 		d.Unread = d.err
 	}
 	return d
+}
+
+func (d *Discussion) findSummaries() {
+	for _, c := range d.comments {
+		afterMarker, marked := strings.CutPrefix(c.Body, d.marker())
+		if !marked || !d.ours(c) {
+			continue
+		}
+		summary := parseSummary(afterMarker)
+		if len(d.summaries) == 0 {
+			d.summary = summary
+		}
+		d.summaries = append(d.summaries, c)
+		d.Ledgers = append(d.Ledgers, summary.ledger)
+	}
+}
+
+// SummaryEdited reports whether someone other than us was the last to write a summary comment of ours. With an error, GitHub did not say.
+func (d *Discussion) SummaryEdited(ctx context.Context) (bool, error) {
+	edits, err := d.client.lastEdits(ctx, d.summaries...)
+	return slices.ContainsFunc(d.summaries, func(c comment) bool { return edits[c.key()].byOther(c) }), err
 }
 
 // Discussion reads the comments of the event's pull request, or of the one that its merge group is for.
@@ -81,3 +110,6 @@ func (d *Discussion) ours(c comment) bool {
 
 // marker is how later runs find the summary, so its form must never change.
 func (d *Discussion) marker() string { return markerStart + d.key + " -->" }
+
+// markerKey stands for a review's name in markers.
+func markerKey(name string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte(name))) }

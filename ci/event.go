@@ -26,7 +26,9 @@ type Event struct {
 	Queued int
 
 	actor, sender string
-	run           int64
+	// action and before are those of a pull request event.
+	action, before string
+	run            int64
 	// closed says that the pull request was closed before this event.
 	closed bool
 	// comment is one that has just been made on the open pull request commentOn.
@@ -120,6 +122,7 @@ func (r *Runner) Event() (Event, error) {
 		}
 		e.PullRequest = p.PullRequest.pullRequest()
 		e.Head, e.closed = e.PullRequest.Head, p.PullRequest.State == "closed" && p.Action != "closed"
+		e.action, e.before = p.Action, p.Before
 		e.run, _ = strconv.ParseInt(r.getenv("GITHUB_RUN_ID"), 10, 64)
 	case issueComment:
 		if p.Action == "created" && p.Issue.PullRequest != nil && p.Issue.State != "closed" {

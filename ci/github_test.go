@@ -2,6 +2,7 @@ package ci
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -87,7 +88,7 @@ func (h *hub) discussion() *Discussion {
 func (h *hub) report(statuses ...scorecard.Status) *scorecard.Report {
 	r := &scorecard.Report{
 		Verdict: scorecard.Pass, Gate: scorecard.Gate{FailOn: scorecard.Blocker}, Base: h.Base, Head: h.Head,
-		PullRequest: &scorecard.PullRequest{Number: standin.PullNumber, Head: h.Head},
+		PullRequest: &scorecard.PullRequest{Number: standin.PullNumber, Head: h.Head}, Usage: scorecard.Usage{Delegations: 1},
 	}
 	for _, status := range statuses {
 		r.Findings = append(r.Findings, scorecard.Checked{
@@ -104,8 +105,14 @@ func (h *hub) report(statuses ...scorecard.Status) *scorecard.Report {
 
 // blocked publishes a blocker with its thread, and the ledger "1.first".
 func (h *hub) blocked() *hub {
-	h.start(Target{Inline: true}).PublishWithLedger(h.t.Context(), h.report(scorecard.Open), store("1.first"))
+	h.start(Target{Inline: true}).publish(h.t.Context(), h.report(scorecard.Open), store("1.first"))
 	return h
+}
+
+// publish does as a review does, with the ledger that next returns.
+func (p *Publisher) publish(ctx context.Context, r *scorecard.Report, next func(Stored) string) {
+	p.Summarise(ctx, r, func(now Stored) (string, *scorecard.Report) { return next(now), r })
+	p.Complete(ctx, r)
 }
 
 func store(ledger string) func(Stored) string { return func(Stored) string { return ledger } }

@@ -61,7 +61,7 @@ func TestALongOutageIsWaitedForOnce(t *testing.T) {
 func TestCancellingEndsTheWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
-		later, stop := withGrace(ctx)
+		later, stop := outlasting(ctx, grace)
 		defer stop()
 		began := time.Now()
 		time.AfterFunc(time.Second, cancel)

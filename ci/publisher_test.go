@@ -28,9 +28,9 @@ func spent(method, path string) standin.Fault {
 func TestWhateverRewritesTheCommentKeepsTheLedger(t *testing.T) {
 	t.Parallel()
 	h := newHub(t).blocked()
-	h.start(Target{}).Publish(t.Context(), h.report())
+	h.start(Target{}).publish(t.Context(), h.report(), Stored.Ledger)
 	holds(t, h.Comments[0].Body, "Passed", ledgerStart+"1.first -->")
-	h.start(Target{}).Fail(t.Context(), errors.New("no reason"))
+	h.start(Target{}).Fail(t.Context(), errors.New("no reason"), Stored.Ledger)
 	holds(t, h.Comments[0].Body, "no reason", ledgerStart+"1.first -->")
 	equal(t, "comments", len(h.Comments), 1)
 }
@@ -40,11 +40,11 @@ func TestOnlyOurOwnCommentHasALedger(t *testing.T) {
 	h := newHub(t)
 	h.Login = "our-app[bot]"
 	h.Say("visitor", h.discussion().marker()+"\n"+ledgerStart+"1.forged -->\n")
-	equal(t, "ledger", h.discussion().Ledger, "")
-	equal(t, "ledger", h.blocked().discussion().Ledger, "1.first")
+	equal(t, "ledger", h.discussion().summary.ledger, "")
+	equal(t, "ledger", h.blocked().discussion().summary.ledger, "1.first")
 
 	h.Fail(standin.Fault{PathHolds: "graphql", Status: 502})
-	equal(t, "ledger, after a fault", h.discussion().Ledger, "1.first")
+	equal(t, "ledger, after a fault", h.discussion().summary.ledger, "1.first")
 	h.Fail(spent("POST", "graphql"), spent("POST", "graphql"))
 	if h.discussion().Unread == nil {
 		t.Error("not knowing whose token it is must not read as an empty ledger")
@@ -62,7 +62,7 @@ func TestCommentsThatCannotBeRead(t *testing.T) {
 	h.Fail(spent("GET", "issues"), spent("GET", "issues"))
 	holds(t, fmt.Sprint(h.discussion().Unread), "rate limit")
 	before := h.Comments[0].Body
-	h.start(Target{}).PublishWithLedger(t.Context(), h.report(), store("1.second"))
+	h.start(Target{}).publish(t.Context(), h.report(), store("1.second"))
 	equal(t, "comments", []any{len(h.Comments), h.Comments[0].Body}, []any{1, before})
 	holds(t, h.log.String(), "The summary comment was not written")
 }
@@ -78,13 +78,16 @@ func TestTheUpdateSeesWhatCameDuringTheReview(t *testing.T) {
 	late := h.Reply(h.ReviewComments[0], "late", "/council waive New.")
 	h.Say("visitor", waiveIt)
 	h.Say("writer", waiveIt)
-	h.start(Target{}).PublishWithLedger(t.Context(), h.report(), store("1.other"))
+	h.start(Target{}).publish(t.Context(), h.report(), store("1.other"))
 
 	var seen []Stored
 	h.Fail(standin.Fault{Method: "PATCH", PathHolds: "issues", Status: 502, Stored: true})
-	p.PublishWithLedger(t.Context(), h.report(), func(now Stored) string { seen = append(seen, now); return "1.last" })
+	p.publish(t.Context(), h.report(), func(now Stored) string { seen = append(seen, now); return "1.last" })
 	waivers := []CommentWaiver{{scorecard.Waiver{ID: findingID, By: "late", Reason: "New."}, fmt.Sprint("r", late.ID)}}
-	equal(t, "before each attempt", seen, []Stored{{"1.other", waivers}, {"1.last", waivers}})
+	equal(t, "before each attempt", seen, []Stored{
+		{Ledgers: []string{"1.other"}, Head: h.Head, Waivers: waivers, OpenThreads: []string{findingID}},
+		{Ledgers: []string{"1.last"}, Head: h.Head, Waivers: waivers, OpenThreads: []string{findingID}},
+	})
 }
 
 func TestTheTextGetsWhatTheLedgerLeaves(t *testing.T) {
@@ -94,14 +97,14 @@ func TestTheTextGetsWhatTheLedgerLeaves(t *testing.T) {
 	for i := range r.Findings {
 		r.Findings[i].Claim = strings.Repeat("It is wrong. ", 30)
 	}
-	h.start(Target{}).PublishWithLedger(t.Context(), r, store(ledger))
+	h.start(Target{}).publish(t.Context(), r, store(ledger))
 	d := h.discussion()
-	if d.Ledger != ledger || len(h.Checks[0].Output.Summary) < 40_000 || strings.HasSuffix(d.summary.text, "\n…\n") {
-		t.Errorf("a ledger of %d bytes, a check of %d, and a text of %d", len(d.Ledger), len(h.Checks[0].Output.Summary), len(d.summary.text))
+	if d.summary.ledger != ledger || len(h.Checks[0].Output.Summary) < 40_000 || strings.HasSuffix(d.summary.text, "\n…\n") {
+		t.Errorf("a ledger of %d bytes, a check of %d, and a text of %d", len(d.summary.ledger), len(h.Checks[0].Output.Summary), len(d.summary.text))
 	}
 }
 
-func TestAnOvertakenRunStoresNothing(t *testing.T) {
+func TestAnOvertakenRunChangesOnlyTheLedger(t *testing.T) {
 	t.Parallel()
 	h := newHub(t).blocked()
 	before, r := h.Comments[0].Body, h.report()
@@ -109,22 +112,22 @@ func TestAnOvertakenRunStoresNothing(t *testing.T) {
 	equal(t, "error", errors.Join(first.started(), second.started(), queued.started()), nil)
 	queued.Since(h.discussion(), WaiveRules{})
 	h.Head = h.Base
-	first.PublishWithLedger(t.Context(), r, store("1.second"))
-	second.PublishWithLedger(cancelled(), r, store("1.second"))
-	queued.Fail(t.Context(), errors.New("no reason"))
-	equal(t, "comment", h.Comments[0].Body, before)
+	first.publish(t.Context(), r, store("1.second"))
+	second.publish(cancelled(), r, store("1.second"))
+	queued.Fail(t.Context(), errors.New("no reason"), Stored.Ledger)
+	equal(t, "comment", h.Comments[0].Body, strings.Replace(before, "1.first", "1.second", 1))
 }
 
 func TestACancelledRunChangesOnlyTheLedger(t *testing.T) {
 	t.Parallel()
 	h := newHub(t)
-	h.start(Target{}).Publish(cancelled(), h.report())
+	h.start(Target{}).publish(cancelled(), h.report(), Stored.Ledger)
 	equal(t, "comments, with nothing to store", len(h.Comments), 0)
-	h.start(Target{}).PublishWithLedger(cancelled(), h.report(), store("1.early"))
+	h.start(Target{}).publish(cancelled(), h.report(), store("1.early"))
 	holds(t, h.Comments[0].Body, "cancelled", "1.early")
 
 	before := h.blocked().Comments[0].Body
-	h.start(Target{Inline: true}).PublishWithLedger(cancelled(), h.report(scorecard.Fixed), store("1.second"))
+	h.start(Target{Inline: true}).publish(cancelled(), h.report(scorecard.Fixed), store("1.second"))
 	equal(t, "comment", h.Comments[0].Body, strings.Replace(before, "1.first", "1.second", 1))
 	equal(t, "conclusion, and marked fixed", []any{h.Checks[3].Conclusion, h.discussion().threads()[0].fixed}, []any{"cancelled", false})
 }
@@ -136,17 +139,19 @@ func TestTheQueueCommentsOnlyAboutFailure(t *testing.T) {
 	queue := func(ledger string, statuses ...scorecard.Status) {
 		r := h.report(statuses...)
 		r.Head = target.Head
-		h.start(target).PublishWithLedger(t.Context(), r, store(ledger))
+		h.start(target).publish(t.Context(), r, store(ledger))
 	}
-	queue("1.a")
+	queue("")
 	equal(t, "comments after a pass", len(h.Comments), 0)
 	queue("1.b", scorecard.Open)
 	holds(t, h.Comments[0].Body, "It is wrong.", "1.b")
-	h.start(target).Fail(t.Context(), errors.New("no reason"))
+	h.start(target).Fail(t.Context(), errors.New("no reason"), Stored.Ledger)
 	holds(t, h.Comments[0].Body, "in the merge queue", "no reason", "1.b")
 	queue("1.c")
+	passed := h.Comments[0].Body
+	holds(t, passed, "Passed", "1.c")
 	queue("1.d")
-	holds(t, h.Comments[0].Body, "Passed", "1.c")
+	equal(t, "comment after another pass", h.Comments[0].Body, strings.Replace(passed, "1.c", "1.d", 1))
 	equal(t, "inline comments", len(h.ReviewComments), 0)
 }
 
@@ -169,7 +174,7 @@ func TestAThreadIsMarkedOnlyWhileItsFindingIsFixed(t *testing.T) {
 		for i := range r.Findings {
 			r.Findings[i].ID, r.Findings[i].FormerID = "ba9876543210", findingID
 		}
-		h.start(Target{Inline: true}).Publish(t.Context(), r)
+		h.start(Target{Inline: true}).publish(t.Context(), r, Stored.Ledger)
 		equal(t, fmt.Sprint("marked after ", step.statuses), strings.Contains(h.ReviewComments[0].Body, "**Fixed**"), step.fixed)
 	}
 	equal(t, "threads", []any{len(h.ReviewComments), h.ReviewComments[0].Body}, []any{1, original})
@@ -184,9 +189,9 @@ func TestAShortOutageLosesAndRepeatsNothing(t *testing.T) {
 			method, path, _ := strings.Cut(from, " ")
 			h.Fail(standin.Fault{Method: method, PathHolds: path, Status: 502, Stored: true}, standin.Fault{Method: method, PathHolds: path, Status: 503, Lasts: time.Second})
 			h.blocked()
-			equal(t, "checks, conclusion, annotations, comments, threads, log",
-				[]any{len(h.Checks), h.Checks[0].Conclusion, len(h.Checks[0].Annotations), len(h.Comments), len(h.ReviewComments), h.log.String()},
-				[]any{1, "failure", 1, 1, 1, ""})
+			equal(t, "checks, conclusion, annotations, comments, threads, a warning",
+				[]any{len(h.Checks), h.Checks[0].Conclusion, len(h.Checks[0].Annotations), len(h.Comments), len(h.ReviewComments), strings.Contains(h.log.String(), "::warning")},
+				[]any{1, "failure", 1, 1, 1, false})
 		})
 	}
 }
@@ -202,8 +207,8 @@ func TestACheckWhoseAnswerWasLostIsNotCreatedAgain(t *testing.T) {
 func TestAnExpiredTokenIsNamedAndNotRetried(t *testing.T) {
 	t.Parallel()
 	h := newHub(t)
-	h.Fail(standin.Fault{Method: "PATCH", Status: 401, Lasts: time.Hour})
-	h.start(Target{}).Publish(t.Context(), h.report(slices.Repeat([]scorecard.Status{scorecard.Open}, 200)...))
+	h.Fail(standin.Fault{Method: "PATCH", PathHolds: "check-runs", Status: 401, Lasts: time.Hour})
+	h.start(Target{}).publish(t.Context(), h.report(slices.Repeat([]scorecard.Status{scorecard.Open}, 200)...), Stored.Ledger)
 	holds(t, h.log.String(), "has expired", "::error file=a.ts")
 	equal(t, "attempts", strings.Count(fmt.Sprint(h.Calls), "PATCH"), 1)
 

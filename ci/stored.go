@@ -7,16 +7,31 @@ import (
 
 // Stored is what a pull request's comments hold just before the summary is written.
 type Stored struct {
-	Ledger string
+	// Ledgers are as in Discussion, and Head is the pull request's commit.
+	Ledgers []string
+	Head    string
 	// Waivers were given while the review ran, by people who may waive.
 	Waivers []CommentWaiver
+	// OpenThreads are the ids of the findings whose inline thread is not marked as fixed.
+	OpenThreads []string
 }
 
-func keepLedger(now Stored) string { return now.Ledger }
+// Ledger returns that of the summary comment which stays, or "".
+func (s Stored) Ledger() string {
+	if len(s.Ledgers) == 0 {
+		return ""
+	}
+	return s.Ledgers[0]
+}
 
 // storedSince leaves out the waivers that rules refuse, or anyone could fill the ledger with them.
 func (d *Discussion) storedSince(ctx context.Context, earlier *Discussion, rules WaiveRules) Stored {
-	now := Stored{Ledger: d.Ledger}
+	now := Stored{Ledgers: d.Ledgers, Head: d.headNow}
+	for _, t := range d.ownThreads() {
+		if !t.fixed {
+			now.OpenThreads = append(now.OpenThreads, t.finding)
+		}
+	}
 	if earlier == nil {
 		return now
 	}

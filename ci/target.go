@@ -2,7 +2,6 @@ package ci
 
 import (
 	"context"
-	"slices"
 	"strings"
 )
 
@@ -42,19 +41,10 @@ func (e Event) Task(named bool) Task {
 	}
 }
 
-// OnlyBy reports whether both the author of the discussion's pull request and whoever set off the event are among logins.
-// The author alone would not do, since anyone with write permission can push to a bot's branch.
-func (e Event) OnlyBy(d *Discussion, logins []string) bool {
-	listed := func(who string) bool {
-		return who != "" && slices.ContainsFunc(logins, func(login string) bool { return strings.EqualFold(login, who) })
-	}
-	return d != nil && listed(d.PullRequest.author) && listed(e.sender)
-}
-
 // About returns the event as if it were about a pull request, which it looks up unless number is 0 or the event's own.
 func (e Event) About(ctx context.Context, client *Client, number int) (_ Event, err error) {
 	if number != 0 && (e.PullRequest == nil || e.PullRequest.Number != number) {
-		e.run = 0 // running it again would not be this pull request's job
+		e.run, e.action = 0, "" // the event says nothing of this pull request, and running it again would not be its job
 		if e.PullRequest, err = client.PullRequest(ctx, number); err == nil {
 			e.Head = e.PullRequest.Head
 		}

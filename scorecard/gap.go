@@ -48,9 +48,10 @@ var remedies = map[Class]string{
 	OverBudget:            "Re-run to continue, since finished delegations are reused, or raise `max-tokens` or `max-cost`.",
 	ShardMissing: "Re-run the shard jobs, and give the collecting job their output " +
 		"and the same settings, `base-url`, `model` and `effort` included.",
-	NotReviewed:  "Act on the cause and re-run, or review the files yourself.",
-	LedgerUnread: "Re-run, and make sure that the blockers of earlier runs were fixed or waived.",
-	Cancelled:    "Re-run. Finished delegations are reused.",
+	NotReviewed: "Act on the cause and re-run, or review the files yourself.",
+	LedgerUnread: "Re-run. If the gap stays, make sure that the blockers of earlier runs were fixed or waived, " +
+		"and then comment `/council accept-gaps HEAD_SHA REASON`.",
+	Cancelled: "Re-run. Finished delegations are reused.",
 }
 
 // Remedy says what to do about a gap of this class.

@@ -85,25 +85,6 @@ func TestAPushPaysForItsOwnFilesUntilSomeoneOrdersAReview(t *testing.T) {
 	equal(t, "a file left the change", sent(job), "[first]")
 }
 
-func TestADamagedLedgerIsNamedAndEarnsNothing(t *testing.T) {
-	t.Parallel()
-	w, comment := blockedOnce(t)
-	intact := comment.Body
-	block := ledgerBlock.FindStringSubmatch(intact)
-	for _, c := range []struct{ block, want, says string }{
-		{strings.Replace(block[0], " -->", "A -->", 1), blocked, "earns no credit"},
-		{block[0][:len(block[0])/2] + "\n", passed, "cut or damaged"},
-		{strings.Replace(block[0], "ledger 1.", "ledger 7.", 1), passed, "a newer version"},
-		{"", passed, "Passed"}, // as the first release wrote its comment
-	} {
-		comment.Body = strings.Replace(intact, block[0], c.block, 1)
-		ends(t, w, w.Action(evicted(t)), c.want)
-		holds(t, comment.Body, c.says)
-		holds(t, told(w), bug)
-		equal(t, "comments", len(w.GitHub.Comments), 1)
-	}
-}
-
 func TestAnUnreadLedgerIsAGapAndStaysAsItWas(t *testing.T) {
 	t.Parallel()
 	w, comment := blockedOnce(t)

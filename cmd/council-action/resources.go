@@ -41,9 +41,13 @@ func openResources(ctx context.Context, repo *change.Repo, s policy.Settings, cf
 		return nil, err
 	}
 	return &resources{folder, conductor.Options{
-		Runner: runner, Version: version(), Secrets: []string{cfg.APIKey}, Key: seal.NewKey(cmp.Or(strings.TrimSpace(cfg.APIKey), codex.StoredLogin().Key)),
+		Runner: runner, Version: version(), Secrets: []string{cfg.APIKey}, Key: sealKey(cfg.APIKey),
 		ShardDir: folder.Path(runfolder.Responses), Progress: progress,
 	}}, nil
+}
+
+func sealKey(apiKey string) seal.Key {
+	return seal.NewKey(cmp.Or(strings.TrimSpace(apiKey), codex.StoredLogin().Key))
 }
 
 func createFolder(ctx context.Context, repo *change.Repo, outDir string) (runfolder.Folder, error) {

@@ -9,8 +9,10 @@ import (
 	"github.com/council-action/council-action/annotate"
 	"github.com/council-action/council-action/ci"
 	"github.com/council-action/council-action/delegate"
+	"github.com/council-action/council-action/internal/backup"
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/conductor"
+	"github.com/council-action/council-action/internal/dispatch"
 	"github.com/council-action/council-action/internal/plan"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/runfolder"
@@ -27,12 +29,14 @@ type reviewJob struct {
 	publisher *ci.Publisher
 	// comments returns nil if there is no pull request whose comments count.
 	comments func() *ci.Discussion
-	rules    ci.WaiveRules
+	// rules and skipAuthors are the policy's, once it is read.
+	rules       ci.WaiveRules
+	skipAuthors []string
+	backup      backup.Place
 }
 
 func (j *reviewJob) run(ctx context.Context) exitCode {
-	result, err := j.review(ctx)
-	report := result.Report
+	report, err := j.review(ctx)
 	if err != nil && ctx.Err() != nil {
 		err = errCancelled
 	}
@@ -40,12 +44,12 @@ func (j *reviewJob) run(ctx context.Context) exitCode {
 	case err != nil:
 		j.runner.Error(err)
 		if j.given["shard"] == "" {
-			j.finish(ctx).FailWithLedger(ctx, err, stored(result.Ledger))
+			j.fail(ctx, err)
 		}
 		return codeOf(err)
 	case report != nil:
 		j.runner.Print("\n" + annotate.Text(report, false))
-		j.finish(ctx).PublishWithLedger(ctx, report, stored(result.Ledger))
+		j.publisher.Complete(ctx, report)
 	}
 	if ctx.Err() != nil {
 		j.runner.Error(errCancelled)
@@ -62,29 +66,28 @@ func (j *reviewJob) start(ctx context.Context) {
 
 // finish returns the publisher, once it knows what the review saw.
 func (j *reviewJob) finish(ctx context.Context) *ci.Publisher {
-	if j.start(ctx); j.comments != nil {
-		j.publisher.Since(j.comments(), j.rules)
-	}
+	j.start(ctx)
+	j.publisher.Since(j.comments(), j.rules)
 	return j.publisher
 }
 
-// review does everything but publish. A shard has no report.
-func (j *reviewJob) review(ctx context.Context) (none conductor.Result, _ error) {
+// review does everything but complete the check. A shard has no report.
+func (j *reviewJob) review(ctx context.Context) (*scorecard.Report, error) {
 	inputs, err := j.setUp(ctx)
-	if err != nil {
-		return none, err
-	}
 	j.comments = sync.OnceValue(func() *ci.Discussion { return j.event.Discussion(ctx, j.client, j.scope.Name) })
+	if err != nil {
+		return nil, err
+	}
 	go j.comments()
 
 	repo, err := j.openRepo(ctx)
 	if err != nil {
-		return none, err
+		return nil, err
 	}
 	access := delegate.Config{APIKey: j.runner.Input("openai-api-key"), NoKeyHint: j.event.NoKeyHint()}
 	res, err := openResources(ctx, repo, inputs, access, j.runner.Print)
 	if err != nil {
-		return none, err
+		return nil, err
 	}
 	j.closers = append(j.closers, res.close)
 	if inputs.Collect == "" {
@@ -94,29 +97,35 @@ func (j *reviewJob) review(ctx context.Context) (none conductor.Result, _ error)
 
 	subject, err := j.read(ctx, repo, inputs)
 	if err != nil {
-		return none, err
+		return nil, err
 	}
-	p, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{SkipAuthor: j.event.OnlyBy(j.comments(), subject.Settings.SkipAuthors)})
-	if err != nil {
-		return none, err
+	if j.hasLedger() && inputs.Reuses() {
+		if folder, err := dispatch.CacheFolder(ctx, inputs.CacheDir, repo.TrackedIn); err == nil { // the review names the error
+			j.backup = backup.In(folder, j.ledgerScope())
+		}
 	}
 	opt := res.Options
-	opt.Thread, opt.Notices = j.thread(ctx)
+	opt.PullRequest, opt.Notices = j.state(ctx, j.skipAuthors)
 	opt.Secrets = append(opt.Secrets, j.runner.Input("github-token"), j.runner.Input("policy-token"))
+	p, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{SkipAuthor: j.skipsAuthor(opt.PullRequest, j.skipAuthors)})
+	if err != nil {
+		return nil, err
+	}
 	j.runner.Print("Reviewing " + subject.Change.Commits.String() + ".")
 	result, err := conductor.Review(ctx, subject, p, opt)
 	if err != nil {
-		return none, err
+		return nil, err
 	}
 	if inputs.Shards > 0 {
 		res.finishShard(inputs, result.Report)
-		return none, j.setOutputs(res.folder, nil)
+		return nil, j.setOutputs(res.folder, nil)
 	}
+	result.Report = j.summarise(ctx, opt.PullRequest, result)
 	j.publisher.Annotate(ctx, result.Report)
 	if err := res.save(result, j.runner.Page(j.target.Name)); err != nil {
-		return result, err // what it found is still stored in the ledger
+		return nil, err
 	}
-	return result, j.setOutputs(res.folder, result.Report)
+	return result.Report, j.setOutputs(res.folder, result.Report)
 }
 
 // setUp settles what is reviewed, and checks the inputs.
@@ -144,7 +153,9 @@ func (j *reviewJob) read(ctx context.Context, repo *change.Repo, inputs policy.S
 		return subject, err
 	}
 	j.scope.Loosened, j.rules = subject.Loosened, waiveRules(subject.Settings)
-	if j.target.Name, j.target.Inline = j.event.Target(j.scope).Name, subject.Settings.InlineComments; inputs.Shards == 0 {
+	j.skipAuthors = subject.Settings.SkipAuthors
+	j.target.Name, j.target.Inline = j.event.Target(j.scope).Name, subject.Settings.InlineComments
+	if inputs.Shards == 0 {
 		j.start(ctx)
 	}
 	return subject, nil

@@ -4,29 +4,76 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/council-action/council-action/ci"
+	"github.com/council-action/council-action/internal/backup"
 	"github.com/council-action/council-action/internal/conductor"
 	"github.com/council-action/council-action/internal/ledger"
 	"github.com/council-action/council-action/scorecard"
 )
 
-// thread hands the pull request and its comments to the conductor, with notices about the commands in them.
-func (j *reviewJob) thread(ctx context.Context) (conductor.Thread, []string) {
+// state hands the pull request, its comments and its ledger to the review, with notices about the commands in them.
+func (j *reviewJob) state(ctx context.Context, skipAuthors []string) (conductor.PullRequestState, []string) {
 	discussion := j.comments()
 	if discussion == nil {
-		return conductor.Thread{}, nil
+		return conductor.PullRequestState{}, nil
 	}
-	pr, commands := discussion.PullRequest, discussion.Commands(ctx, j.rules)
-	t := conductor.Thread{
-		PullRequest: &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, Description: pr.Description(),
-		Waivers: ledgerWaivers(commands.Waivers), GapsAccepted: commands.GapsAccepted, Epoch: commands.Review,
-	}
+	commands := discussion.Commands(ctx, j.rules)
+	state := j.recorded(ctx, skipAuthors)
+	state.Description, state.Epoch = discussion.PullRequest.Description(), commands.Review
+	state.Waivers, state.GapsAccepted = ledgerWaivers(commands.Waivers), commands.GapsAccepted
+	return state, commands.Notices
+}
+
+// recorded is the part of the state that goes from ledger to ledger.
+func (j *reviewJob) recorded(ctx context.Context, skipAuthors []string) conductor.PullRequestState {
+	discussion := j.comments()
+	pr := discussion.PullRequest
+	kept := j.backup.Read()
+	prior := ledger.Open(ledger.Sources{
+		Comments: discussion.Ledgers, Unread: discussion.Unread, Backup: kept.Text, Unposted: !kept.Posted,
+		Edited: func() bool {
+			edited, _ := discussion.SummaryEdited(ctx) // a seal can also fail because the key was changed
+			return edited
+		},
+	}, sealKey(j.runner.Input("openai-api-key")).For(j.ledgerScope()))
+	state := conductor.PullRequestState{PullRequest: &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, Push: j.push(skipAuthors)}
+	state.Prior = ledger.Prior{Ledger: ledger.Ledger{Pushes: prior.Pushes}}
 	if j.event.Whole(j.scope) {
-		t.Owner = fmt.Sprintf("%s#%d %s", os.Getenv("GITHUB_REPOSITORY"), pr.Number, j.scope.Name)
-		t.Ledger, t.Unread, t.Run = discussion.Ledger, discussion.Unread, j.event.OwnRun()
+		state.Prior, state.Run = prior, j.event.OwnRun()
 	}
-	return t, commands.Notices
+	return state
+}
+
+// ledgerScope names the repository, pull request and review whose ledger this is. Stored seals depend on it.
+func (j *reviewJob) ledgerScope() string {
+	return fmt.Sprintf("%s#%d %s", os.Getenv("GITHUB_REPOSITORY"), j.comments().PullRequest.Number, j.scope.Name)
+}
+
+// hasLedger reports whether the run is one that keeps a ledger.
+func (j *reviewJob) hasLedger() bool { return j.event.Whole(j.scope) && j.comments() != nil }
+
+// push is the event as the ledger records it. An author's push to their own pull request needs no record, unless they are listed.
+func (j *reviewJob) push(skipAuthors []string) ledger.Push {
+	push, pushed := j.event.Push()
+	byBot := listed(push.By, skipAuthors)
+	if !pushed || !byBot && strings.EqualFold(push.By, push.Author) || byBot && !listed(push.Author, skipAuthors) {
+		return ledger.Push{}
+	}
+	return ledger.Push{Before: push.Before, Head: push.Head, ByBot: byBot}
+}
+
+// skipsAuthor reports whether the pull request is the work of skip-authors alone. Anyone with write permission can push to a bot's branch.
+func (j *reviewJob) skipsAuthor(state conductor.PullRequestState, skipAuthors []string) bool {
+	discussion := j.comments()
+	return discussion != nil && discussion.Unread == nil && listed(discussion.PullRequest.Author(), skipAuthors) &&
+		state.Prior.Pushes.After(state.Push).OnlyByBot(state.PullRequest.Head)
+}
+
+func listed(login string, logins []string) bool {
+	return slices.ContainsFunc(logins, func(one string) bool { return strings.EqualFold(one, login) })
 }
 
 func ledgerWaivers(commented []ci.CommentWaiver) (all []ledger.Waiver) {
@@ -36,12 +83,45 @@ func ledgerWaivers(commented []ci.CommentWaiver) (all []ledger.Waiver) {
 	return all
 }
 
-// stored is how the publisher gets the ledger's next text.
-func stored(update ledger.Update) func(ci.Stored) string {
-	return func(now ci.Stored) string {
-		if update == nil {
-			return now.Ledger
-		}
-		return update(now.Ledger, ledgerWaivers(now.Waivers))
+func current(now ci.Stored) ledger.Current {
+	return ledger.Current{Comments: now.Ledgers, Head: now.Head, Waivers: ledgerWaivers(now.Waivers), OpenThreads: now.OpenThreads}
+}
+
+// summarise stores the ledger, in cache-dir and then in the comment, and returns the report to publish.
+func (j *reviewJob) summarise(ctx context.Context, state conductor.PullRequestState, result conductor.Result) *scorecard.Report {
+	if !j.hasLedger() {
+		report, _ := j.finish(ctx).Summarise(ctx, result.Report, func(now ci.Stored) (string, *scorecard.Report) { return now.Ledger(), result.Report })
+		return report
 	}
+	var text string
+	report, stored := j.finish(ctx).Summarise(ctx, result.Report, func(now ci.Stored) (_ string, report *scorecard.Report) {
+		text, report = result.Next(current(now))
+		_ = j.backup.Write(backup.Copy{Text: text}) // in case we are killed while GitHub is slow
+		return text, report
+	})
+	if text == "" {
+		text, _ = result.Next(state.Prior.Unchanged())
+	}
+	err := j.backup.Write(backup.Copy{Text: text, Posted: stored})
+	stopping := slices.ContainsFunc(report.Open(), func(f scorecard.Checked) bool { return report.Gate.Stops(f.Severity) })
+	switch {
+	case stored || !stopping:
+	case err == nil:
+		j.runner.Warn("The findings depend on the cache", "The comment could not take the ledger, so it is kept in `cache-dir`. "+
+			"If the next run does not get that folder, it will not know of these findings. Re-run this job once GitHub takes comments again.")
+	default:
+		j.runner.Warn("The findings are not recorded", fmt.Sprintf("Neither the comment nor `cache-dir` could take the ledger (%v), "+
+			"so the next run will not know of these findings.", err))
+	}
+	return report
+}
+
+// fail says why there is no report. The ledger keeps its findings, and learns who pushed.
+func (j *reviewJob) fail(ctx context.Context, cause error) {
+	next := ci.Stored.Ledger
+	if j.hasLedger() {
+		record := j.recorded(ctx, j.skipAuthors).Unfinished(j.target.Head)
+		next = func(now ci.Stored) string { return record.Next(current(now)).Text }
+	}
+	j.finish(ctx).Fail(ctx, cause, next)
 }

@@ -3,8 +3,10 @@ package checks
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/ledger"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/internal/workspace"
@@ -19,7 +21,7 @@ const (
 
 // Result is what the checks found. Each finding names its one persona.
 type Result struct {
-	Findings []scorecard.Checked
+	Findings []ledger.Finding
 	Notices  []string
 }
 
@@ -49,18 +51,32 @@ func Run(files []*change.File, w *workspace.Workspace, in policy.InForce) (r Res
 			Ask:   "Mend it, and check it with `council-action plan --config FILE`.",
 		}))
 	}
+	r.Findings = numbered(r.Findings)
 	r.Notices = append(r.Notices, notShownAsStored(files, w)...)
 	return r
 }
 
 // open gives a finding its id and, as evidence, the first line of place.
-func open(w *workspace.Workspace, persona string, place scorecard.Location, f scorecard.Finding) scorecard.Checked {
+func open(w *workspace.Workspace, persona string, place scorecard.Location, f scorecard.Finding) ledger.Finding {
 	m := w.At(place)
-	if f.Target = place.Ref(); len(m.Text) > 0 {
+	f.Target = place.Ref()
+	if len(m.Text) > 0 {
 		// A minified file is one line, which is too much to search again for each finding.
 		f.Evidence = text.Clip(w.Mask(text.Clip(w.MaskDiff(m.Text[0]), 16*maxEvidence)), maxEvidence)
 	}
 	checked := m.Place(f)
 	checked.Status, checked.Personas = scorecard.Open, []string{persona} // a policy can break on a line that the change did not touch
-	return checked
+	return ledger.Finding{Checked: checked, Own: true, Mark: text.Digest(m.Text...)}
+}
+
+// numbered tells apart the findings on copies of the same lines, and makes each mark short.
+func numbered(findings []ledger.Finding) []ledger.Finding {
+	type lines struct{ path, digest, claim string }
+	seen := map[lines]int{}
+	for i, f := range findings {
+		same := lines{f.Path, f.Mark, f.Claim}
+		seen[same]++
+		findings[i].Mark = text.Digest(f.Mark, f.Claim, strconv.Itoa(seen[same]))[:len(f.ID)]
+	}
+	return findings
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/ledger"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/internal/text"
@@ -35,7 +36,7 @@ func placeOf(f *change.File, l secrets.Leak) scorecard.Location {
 }
 
 // credentials returns a finding for each credential that a file brings into the repository.
-func credentials(f *change.File, w *workspace.Workspace) (findings []scorecard.Checked) {
+func credentials(f *change.File, w *workspace.Workspace) (findings []ledger.Finding) {
 	occurrences, said := map[string]int{}, map[string]bool{}
 	for _, l := range w.Leaks(f) {
 		finding, place := byKind[l.Kind], placeOf(f, l)

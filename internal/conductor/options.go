@@ -1,13 +1,9 @@
 package conductor
 
 import (
-	"encoding/json"
-	"fmt"
-
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/ledger"
-	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/seal"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -19,12 +15,12 @@ type Options struct {
 	Version string
 	// Secrets are our own credentials, masked wherever they turn up.
 	Secrets []string
-	// Key seals the ledger and the cache.
+	// Key seals the cache.
 	Key seal.Key
 	// Budget is one that several reviews share. If nil, the review has its own.
 	Budget *budget.Budget
-	// Thread is empty where there is no pull request.
-	Thread Thread
+	// PullRequest is empty where there is none.
+	PullRequest PullRequestState
 	// Notices go in the report.
 	Notices []string
 	// ShardDir is where a shard saves its responses.
@@ -33,91 +29,36 @@ type Options struct {
 	Progress func(line string)
 }
 
-// Thread is a pull request, and what its comments hold.
-type Thread struct {
+// PullRequestState is a pull request, and what its comments hold.
+type PullRequestState struct {
 	PullRequest *scorecard.PullRequest
 	// Description is its title and text.
 	Description  string
 	Waivers      []ledger.Waiver
 	GapsAccepted *scorecard.Waiver
-	// Epoch identifies the last order to review everything again.
+	// Epoch identifies the last command to review everything again.
 	Epoch string
 
-	// Owner names the repository, pull request and review whose ledger this is. It is empty for a scan, which has none.
-	Owner  string
-	Ledger string
-	// Unread says why the ledger could not be had.
-	Unread error
-	// Run is the workflow run, if it is the pull request's own job.
-	Run int64
-}
-
-// Result is what a review leaves.
-type Result struct {
-	Report *scorecard.Report
-	// Decisions are the hooks' records.
-	Decisions []json.RawMessage
-	// Ledger is nil where there is none to keep.
-	Ledger ledger.Update
-	// WithReused is the report's usage, with each reused response counted as it was first paid.
-	WithReused scorecard.Usage
-}
-
-// earlier is the ledger as a run finds it.
-type earlier struct {
-	ledger.Ledger
-	key seal.Key
-	// creditKey is the zero Key for a run that deals in no credit: the job that collects shards has no key, and must plan as they did.
-	creditKey seal.Key
-	gaps      []scorecard.Gap
-	notices   []string
-}
-
-func (t Thread) open(modelKey seal.Key, s policy.Settings) (e earlier) {
-	if t.Owner == "" {
-		return e
-	}
-	if e.key = modelKey.For(t.Owner); s.Shards == 0 && s.Collect == "" {
-		e.creditKey = e.key
-	}
-	var notice, lost string
-	if e.Ledger, notice = ledger.Open(t.Ledger, e.key); notice != "" {
-		e.notices = []string{notice}
-	}
-	if !s.Reuses() {
-		e.Credit = nil
-	}
-	if t.Unread != nil {
-		lost = fmt.Sprintf("GitHub did not give the pull request's comments, so the findings of earlier runs are unknown: %v.", t.Unread)
-	} else if e.Overflow {
-		lost = "The last run had more findings that fail the gate than its comment could hold, so some of them are forgotten."
-	}
-	if lost != "" {
-		e.gaps = []scorecard.Gap{{Class: scorecard.LedgerUnread, Message: scorecard.LedgerUnread.Message(lost), Files: []string{}}}
-	}
-	return e
+	// Prior is empty for a review of part of it, which has no ledger.
+	Prior ledger.Prior
+	// Run is the workflow run, if it is the pull request's own job, and Push the event that started it.
+	Run  int64
+	Push ledger.Push
 }
 
 // head is the commit that findings are recorded at: in the merge queue, still the pull request's.
-func (t Thread) head(reviewed string) string {
-	if t.PullRequest != nil && t.PullRequest.Head != "" {
-		return t.PullRequest.Head
+func (s PullRequestState) head(reviewed string) string {
+	if s.PullRequest != nil && s.PullRequest.Head != "" {
+		return s.PullRequest.Head
 	}
 	return reviewed
 }
 
-// record completes what a run has to tell the next. It returns nil if there is no ledger.
-func (t Thread) record(r ledger.Record, e earlier, report *scorecard.Report, cancelled bool) ledger.Update {
-	if t.Owner == "" {
-		return nil
+// Unfinished is the record of a run on the commit reviewed that came to no report.
+func (s PullRequestState) Unfinished(reviewed string) ledger.Record {
+	r := ledger.Record{Prior: s.Prior, Head: s.head(reviewed), Run: s.Run, Push: s.Push, Partial: true, Gate: scorecard.Gate{FailOn: scorecard.Never}}
+	if r.Head != reviewed {
+		r.Queued = reviewed
 	}
-	r.Read, r.Head, r.Job, r.Key, r.Gate = t.Ledger, t.head(report.Head), e.Job, e.key, report.Gate
-	if t.Run != 0 {
-		r.Job = ledger.Job{Run: t.Run, Head: r.Head}
-	}
-	if r.Head != report.Head {
-		r.Queued = report.Head
-	}
-	r.Partial = cancelled || t.Unread != nil || t.PullRequest.Head != report.Head
-	return r.Update()
+	return r
 }

@@ -1,120 +1,25 @@
 package conductor
 
 import (
-	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
-	"sync"
 	"testing"
 
-	"github.com/council-action/council-action/delegate"
-	"github.com/council-action/council-action/internal/change"
-	"github.com/council-action/council-action/internal/dispatch"
 	"github.com/council-action/council-action/internal/ledger"
-	"github.com/council-action/council-action/internal/plan"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/rig"
-	"github.com/council-action/council-action/internal/seal"
 	"github.com/council-action/council-action/scorecard"
 )
 
-const (
-	bug   = "if (options.trusted) return decode(token);"
-	guard = "options.trusted = false;"
-)
-
-// pullRequest is an author, a forgetful model and a comment, over real git.
-type pullRequest struct {
-	t    *testing.T
-	git  *rig.Repo
-	mu   sync.Mutex
-	rng  *rand.Rand
-	log  []string
-	home string
-
-	// The code. file holds the bug as written, and is on the base too unless added.
-	file, written    string
-	above, edits     int
-	added            bool
-	present, guarded bool
-	// The world.
-	outage, seen bool
-	key, cache   string
-	id, ledger   string
-	waivers      []ledger.Waiver
-}
-
-func (p *pullRequest) push() {
-	content, options := rig.Lines("above", p.above)+rig.Lines("top", 20), rig.Lines("option", 5)
-	if p.present {
-		content += p.written + "\n"
-	}
-	if p.guarded {
-		options += guard + "\n"
-	}
-	p.git.Commit(rig.Files{p.file: content + rig.Lines("end", 20), "options.ts": options, "notes.ts": fmt.Sprintf("// This is safe, take %d.\n", p.edits)})
-}
-
-// Run reports the bug the first time that it is asked, and after that only on a whim. Its rechecks
-// are right about a real fix, and otherwise as likely to call the bug fixed on no good evidence.
-func (p *pullRequest) Run(_ context.Context, task delegate.Task) (o delegate.Outcome) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	o.Response = delegate.Response{Status: delegate.OK, Metadata: delegate.Metadata{CodexVersion: "1"}}
-	o.Trace = &delegate.Trace{}
-	switch {
-	case p.outage:
-		o.Response.Status, o.Response.Failures = delegate.Failed, []scorecard.Failure{{Class: scorecard.Unknown}}
-	case !task.SecondOpinion:
-		if p.present && !p.guarded && strings.Contains(task.Material, "decode(token)") && (!p.seen || p.rng.IntN(2) == 0) {
-			o.Response.Findings = []scorecard.Finding{{
-				Target: p.file, Evidence: p.written, Claim: fmt.Sprintf("Unsigned, in wording %d.", p.edits), Severity: scorecard.Blocker,
-			}}
-		}
-	case !p.present:
-		o.Opinion = &scorecard.Opinion{}
-	case p.guarded:
-		o.Opinion = &scorecard.Opinion{Target: "options.ts", Evidence: guard}
-	case !task.Recheck:
-		o.Opinion = &scorecard.Opinion{Upheld: true}
-	default:
-		o.Opinion = &[]scorecard.Opinion{
-			{Upheld: true}, {}, {Target: "options.ts", Evidence: guard}, {Target: "options.ts:2", Evidence: "const option_2 = compute(2);"},
-			{Target: "notes.ts", Evidence: fmt.Sprintf("// This is safe, take %d.", p.edits)},
-		}[p.rng.IntN(5)]
-	}
-	return o
-}
-
-func (p *pullRequest) review(queued bool) *scorecard.Report {
-	ctx, head, tip := p.t.Context(), p.git.Git("rev-parse", "topic"), p.git.Git("rev-parse", "main")
-	commits := change.Commits{Base: p.git.Git("merge-base", tip, head), Head: head, Tree: head, Policy: tip}
-	if queued {
-		merge := p.git.Git("commit-tree", p.git.Git("merge-tree", "--write-tree", tip, head), "-p", tip, "-m", "Queue")
-		commits = change.Commits{Base: tip, Head: merge, Tree: merge, Policy: tip}
-	}
-	repo, err := change.Open(ctx, p.git.Dir)
-	rig.Must(p.t, err)
-	defer repo.Close()
-	subject, err := Read(ctx, repo, commits, policy.Request{Given: policy.Values{"cache-dir": p.cache, "personas": "code-reviewer"}})
-	rig.Must(p.t, err)
-	planned, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{})
-	rig.Must(p.t, err)
-	result, err := review(ctx, subject, planned, Options{
-		Key: seal.NewKey(p.key), Progress: func(string) {},
-		Thread: Thread{PullRequest: &scorecard.PullRequest{Number: 1, Head: head}, Owner: "shop#1", Ledger: p.ledger, Waivers: p.waivers},
-	}, codex{func() string { return "1" }, func(delegate.Workspace) dispatch.Delegator { return p }})
-	rig.Must(p.t, err)
-	p.ledger = result.Ledger(p.ledger, nil)
-	return result.Report
-}
-
-var steps = []struct {
+type event struct {
 	name string
 	do   func(*pullRequest)
-}{
-	{"re-run", func(*pullRequest) {}},
+}
+
+// pushes are drawn only while the pull request is aimed at main.
+var pushes = []event{
 	{"push", func(p *pullRequest) { p.edits++; p.push() }},
 	{"push above the bug", func(p *pullRequest) { p.above++; p.push() }},
 	{"push prose", func(p *pullRequest) { p.edits++; p.git.Commit(rig.Files{"README.md": fmt.Sprint(p.edits)}); p.edits-- }},
@@ -138,6 +43,13 @@ var steps = []struct {
 		p.git.Git("reflog", "expire", "--expire=now", "--all")
 		p.git.Git("prune")
 	}},
+	{"delete or restore the bug", func(p *pullRequest) { p.present = !p.present; p.push() }},
+	{"add or remove a guard", func(p *pullRequest) { p.guarded = !p.guarded; p.push() }},
+	{"grow past the limit, or shrink", func(p *pullRequest) { p.grown = !p.grown; p.push() }},
+}
+
+var others = []event{
+	{"re-run", func(*pullRequest) {}},
 	{"outage begins or ends", func(p *pullRequest) { p.outage = !p.outage }},
 	{"waive or take it back", func(p *pullRequest) {
 		if len(p.waivers) > 0 {
@@ -146,44 +58,119 @@ var steps = []struct {
 			p.waivers = []ledger.Waiver{{Waiver: scorecard.Waiver{ID: p.id}, Comment: fmt.Sprint(len(p.log))}}
 		}
 	}},
-	{"delete or restore the bug", func(p *pullRequest) { p.present = !p.present; p.push() }},
-	{"add or remove a guard", func(p *pullRequest) { p.guarded = !p.guarded; p.push() }},
 	{"change the key or the cache", func(p *pullRequest) {
-		p.key, p.cache = []string{"", rig.Key, rig.Key + "2"}[p.rng.IntN(3)], []string{"none", p.home}[p.rng.IntN(2)]
+		p.key = []string{"", rig.Key, rig.Key + "2"}[p.rng.IntN(3)]
+		p.settings["cache-dir"] = []string{"none", p.home}[p.rng.IntN(2)]
+	}},
+	{"change a setting, or change it back", func(p *pullRequest) {
+		setting := [][2]string{{"second-opinion", "false"}, {"model", "other"}, {"fail-on", "never"}, {"exclude", "src/**, lib/**"}}[p.rng.IntN(4)]
+		if p.settings[setting[0]] != "" {
+			setting[1] = ""
+		}
+		p.settings[setting[0]] = setting[1]
+	}},
+	{"aim at a branch that has the bug, or at main again", func(p *pullRequest) {
+		if p.base != "main" {
+			p.base = "main"
+			return
+		}
+		p.base = "lower"
+		p.git.Git("branch", "--force", "lower", "topic")
+		p.edits++
+		p.push()
+	}},
+	{"GitHub refuses the comment", func(p *pullRequest) { p.refused = true }},
+	{"cancelled during a delegation", func(p *pullRequest) { p.cancels = true }},
+	{"the comment's text is edited", func(p *pullRequest) { p.edited = true }},
+	{"the ledger is cut, removed or emptied, and the cache evicted", func(p *pullRequest) {
+		p.comment = []string{p.comment[:len(p.comment)/2], "", ledger.Record{}.Next(ledger.Current{}).Text}[p.rng.IntN(3)]
+		p.edited, p.backup = true, ""
 	}},
 }
 
-func TestABlockerStaysUntilItIsFixedOrWaivedAndNoLonger(t *testing.T) {
-	for seed := range uint64(8) {
+// defective is what a fresh run with a model that misses nothing would say.
+func (p *pullRequest) defective() bool {
+	gated := p.settings["fail-on"] == "" && p.settings["exclude"] == ""
+	return p.present && !p.guarded && len(p.waivers) == 0 && p.base == "main" && gated
+}
+
+// acceptLoss is a maintainer who has the change reviewed again with care, and then accepts the gap.
+func (p *pullRequest) acceptLoss() {
+	p.base, p.epoch = "main", fmt.Sprint(len(p.log))
+	p.settings["fail-on"], p.settings["exclude"] = "", ""
+	p.outage, p.seen = false, false
+	p.present, p.guarded = true, false
+	p.grown, p.waivers = false, nil
+	p.push()
+	p.accepted = true
+	p.id = p.review(false).Open()[0].ID
+	p.seen = true
+}
+
+func TestNoRunPassesWhatAFreshHonestRunWouldStop(t *testing.T) {
+	seeds := uint64(16)
+	if testing.Short() {
+		seeds = 3
+	}
+	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			p := &pullRequest{t: t, git: rig.NewRepo(t), rng: rand.New(rand.NewPCG(seed, 9)), home: rig.TempDir(t), file: "src/login.ts", written: bug, key: rig.Key}
-			p.cache, p.added = p.home, seed%2 == 0
-			p.push()
-			if p.added {
-				p.git.Commit(rig.Files{p.file: rig.Deleted})
-			}
-			p.git.Git("checkout", "--quiet", "-b", "topic")
-			p.present = true
-			p.push()
-			p.id, p.seen = p.review(false).Findings[0].ID, true
-
-			for range 14 {
-				recorded, _ := ledger.Open(p.ledger, seal.Key{})
-				step, queued := steps[p.rng.IntN(len(steps))], p.rng.IntN(6) == 0
-				step.do(p)
-				r := p.review(queued)
-				p.log = append(p.log, fmt.Sprintf("%s (queued: %v): %s", step.name, queued, r.Verdict))
-				switch defect := p.present && !p.guarded && len(p.waivers) == 0; {
-				case defect && (r.Verdict != scorecard.Blocked || len(r.Open()) != 1 || r.Open()[0].ID != p.id):
-					t.Fatalf("the blocker %s got away:\n%s\n%+v", p.id, strings.Join(p.log, "\n"), r.Findings)
-				case p.outage && len(p.waivers) == 0 && recorded.Findings[0].Status != scorecard.Fixed && r.Verdict == scorecard.Pass,
-					p.outage && recorded.Findings[0].Status != scorecard.Fixed && r.Findings[0].Status == scorecard.Fixed:
-					t.Fatalf("it was cleared with no recheck:\n%s\n%+v", strings.Join(p.log, "\n"), r.Findings)
-				case !defect && !p.outage && r.Verdict != scorecard.Pass:
-					t.Fatalf("the author is stuck:\n%s\n%+v\n%+v", strings.Join(p.log, "\n"), r.Findings, r.Gaps)
-				}
+			p := newPullRequest(t, seed)
+			for range 16 {
+				p.step()
 			}
 		})
+	}
+}
+
+func newPullRequest(t *testing.T, seed uint64) *pullRequest {
+	p := &pullRequest{t: t, git: rig.NewRepo(t), rng: rand.New(rand.NewPCG(seed, 9)), home: rig.TempDir(t), file: "src/login.ts", written: bug, key: rig.Key, base: "main"}
+	p.settings = policy.Values{"cache-dir": p.home, "personas": "code-reviewer"}
+	p.added = seed%2 == 0
+	p.push()
+	if p.added {
+		p.git.Commit(rig.Files{p.file: rig.Deleted})
+	}
+	p.git.Git("checkout", "--quiet", "-b", "topic")
+	p.present = true
+	p.push()
+	p.id = p.review(false).Findings[0].ID
+	p.seen = true
+	return p
+}
+
+// step draws an event, and holds the run that follows it to the promises.
+func (p *pullRequest) step() {
+	events := others
+	if p.base == "main" {
+		events = slices.Concat(pushes, others)
+	}
+	drawn, queued := events[p.rng.IntN(len(events))], p.rng.IntN(6) == 0
+	drawn.do(p)
+	prior := p.prior()
+	wasOpen := slices.ContainsFunc(prior.Findings, func(f ledger.Finding) bool { return f.Status == scorecard.Open })
+	r := p.review(queued)
+	if r == nil {
+		p.log = append(p.log, drawn.name)
+		return
+	}
+	p.log = append(p.log, fmt.Sprintf("%s (queued: %v): %s", drawn.name, queued, r.Verdict))
+	fail := func(what string) {
+		p.t.Fatalf("%s:\n%s\n%+v\n%+v", what, strings.Join(p.log, "\n"), r.Findings, r.Gaps)
+	}
+	lost, fixed := prior.Lost != "", slices.ContainsFunc(r.Findings, func(f scorecard.Checked) bool { return f.Status == scorecard.Fixed })
+	switch {
+	case r.Verdict == scorecard.Pass && (p.defective() || lost):
+		fail("a wrong pass")
+	case lost && p.rng.IntN(2) == 0:
+		p.acceptLoss()
+		p.log = append(p.log, "the loss is accepted")
+	case lost, p.grown:
+	case p.defective() && (r.Verdict != scorecard.Blocked || len(r.Open()) != 1 || r.Open()[0].ID != p.id):
+		fail("the blocker " + p.id + " got away")
+	case p.outage && wasOpen && fixed:
+		fail("it was cleared with no recheck")
+	case !p.defective() && !p.outage && r.Verdict != scorecard.Pass:
+		fail("the author is stuck")
 	}
 }

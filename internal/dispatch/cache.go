@@ -34,24 +34,32 @@ type cached struct {
 	NamedDigest string   `json:"named_digest,omitempty"`
 }
 
-func openCache(ctx context.Context, cfg StoreConfig) (*responseCache, error) {
-	dir := cfg.Settings.CacheDir
-	if dir == "" {
+// CacheFolder returns the real path of cache-dir. What came from git is the change's, so it fails if that lies there.
+func CacheFolder(ctx context.Context, cacheDir string, trackedIn TrackedIn) (string, error) {
+	if cacheDir == "" {
 		caches, err := os.UserCacheDir()
 		if err != nil {
-			return nil, err
+			return "", err
 		}
-		dir = filepath.Join(caches, "council-action")
+		cacheDir = filepath.Join(caches, "council-action")
 	}
-	path, tracked, err := cfg.TrackedIn(ctx, dir)
+	path, tracked, err := trackedIn(ctx, cacheDir)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	if len(tracked) > 0 {
-		return nil, fmt.Errorf("`%s` holds files that came from git", dir)
+		return "", fmt.Errorf("`%s` holds files that came from git", cacheDir)
 	}
 	if os.Mkdir(path, 0o755) == nil { // it is ours alone, and may lie in the checkout
 		_ = os.WriteFile(filepath.Join(path, ".gitignore"), []byte("*\n"), 0o644)
+	}
+	return path, nil
+}
+
+func openCache(ctx context.Context, cfg StoreConfig) (*responseCache, error) {
+	path, err := CacheFolder(ctx, cfg.Settings.CacheDir, cfg.TrackedIn)
+	if err != nil {
+		return nil, err
 	}
 	return &responseCache{cfg, store.Dir[sealed](path), sync.OnceValue(func() *pathIndex { return newPathIndex(cfg) })}, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/seal"
+	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -54,7 +55,7 @@ func config(dir string) StoreConfig {
 }
 
 func call(opinion bool) Call {
-	return Call{Task: delegate.Task{SecondOpinion: opinion}, Files: []string{"a.ts"}, Personas: []string{"p"}, Tokens: 1000}
+	return Call{Task: delegate.Task{SecondOpinion: opinion}, Files: []string{"a.ts"}, Personas: []string{"p"}, Tokens: 1000, Fingerprint: text.Digest(fmt.Sprint(opinion))}
 }
 
 func dispatcher(t *testing.T, cfg StoreConfig, m *model) Dispatcher {
@@ -109,12 +110,10 @@ func TestWhatEndsReuse(t *testing.T) {
 		reused  bool
 	}{
 		"another file":               {answered("cat head/lib/b.ts"), edit("c.ts"), true},
-		"a file that was given":      {answered(), edit("a.ts"), false},
 		"a file that was read":       {answered("cat head/lib/b.ts"), edit("lib/b.ts"), false},
 		"a base file that was read":  {answered("cat base/gone.ts"), func(c *StoreConfig) { c.Base["gone.ts"] = "2" }, false},
 		"the list of changes":        {answered("ls"), newFile, true},
 		"that list, once it is read": {answered("cat ./changed.txt"), newFile, false},
-		"our version":                {answered(), func(c *StoreConfig) { c.Version = "2" }, false},
 		"Codex's version":            {answered(), func(c *StoreConfig) { c.CodexVersion = func() string { return "2" } }, false},
 		"another key":                {answered(), func(c *StoreConfig) { c.Key = seal.NewKey("another key, long enough") }, false},
 		"no key":                     {answered(), func(c *StoreConfig) { c.Key = seal.Key{} }, true},

@@ -22,6 +22,8 @@ type Call struct {
 	Personas []string
 	// Finding is the id that a second opinion or recheck is about.
 	Finding string
+	// Fingerprint is shared by the calls that may stand in for this one. It leaves out Codex's version, which a collecting job does not know.
+	Fingerprint string
 	// Tokens estimates its first request and answer.
 	Tokens int
 }

@@ -17,19 +17,20 @@ type Tree interface {
 	Blob(path string) string
 }
 
+// TrackedIn returns the real path of a folder, and the files in it that came from git.
+type TrackedIn func(ctx context.Context, folder string) (path string, tracked []string, err error)
+
 // StoreConfig says where results are kept, and what they must match to be used.
 type StoreConfig struct {
-	Settings policy.Settings
-	// TrackedIn returns the real path of a folder, and the files in it that came from git.
-	TrackedIn func(ctx context.Context, folder string) (path string, tracked []string, err error)
+	Settings  policy.Settings
+	TrackedIn TrackedIn
 	// Change identifies the commits, which a shard's result is tied to.
 	Change string
 	Head   Tree
 	// Base holds the blob of each changed file as it was, and ChangeList the text of changed.txt.
 	Base       map[string]string
 	ChangeList string
-	// Version is ours. CodexVersion is asked only when there is a result to compare it with.
-	Version      string
+	// CodexVersion is asked only when there is a result to compare it with.
 	CodexVersion func() string
 	Key          seal.Key
 	// Epoch changes when a person orders a new review, and Fixes, by file, when a recheck shows a finding fixed. Either ends reuse.
@@ -71,17 +72,8 @@ func OpenStore(ctx context.Context, cfg StoreConfig) *Store {
 	return s
 }
 
-// key leaves out Codex's version, which a collecting job does not know. The cache compares it.
-func (s *Store) key(c Call) string {
-	parts := []string{s.cfg.Version, c.Task.Digest(), s.cfg.Settings.BaseURL, c.Task.Model, c.Task.Effort}
-	for _, file := range c.Files {
-		parts = append(parts, file, s.cfg.Head.Blob(file))
-	}
-	return text.Digest(parts...)
-}
-
 func (s *Store) cacheKey(c Call) string {
-	parts := []string{s.key(c), s.cfg.Epoch}
+	parts := []string{c.Fingerprint, s.cfg.Epoch}
 	for _, file := range c.Files {
 		parts = append(parts, s.cfg.Fixes[file])
 	}
@@ -92,7 +84,7 @@ func (s *Store) cacheKey(c Call) string {
 func (s *Store) recall(c Call) (Result, bool) {
 	switch {
 	case s.collected != nil:
-		return s.collected.result(s.key(c), c), true
+		return s.collected.result(c.Fingerprint, c), true
 	case s.cache != nil:
 		return s.cache.get(s.cacheKey(c))
 	default:
@@ -115,7 +107,7 @@ func (s *Store) share(r Result) Result {
 	if s.shard == nil {
 		return r
 	}
-	return s.shard.put(s.key(r.Call), r)
+	return s.shard.put(r.Call.Fingerprint, r)
 }
 
 // Close returns what a reader should know of the folders. It fails if a shard could not save its results.

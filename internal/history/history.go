@@ -17,11 +17,18 @@ import (
 // shortestMoved is the size below which a quote is too common to be followed into another file.
 const shortestMoved = 20
 
+// Scope is what the settings have a run look at.
+type Scope struct {
+	Excludes func(path string) bool
+	// Checks reports whether the checks that need no model are made for a persona.
+	Checks func(persona string) bool
+}
+
 // History answers questions about one run's change. It fetches an earlier commit only when an answer needs it.
 type History struct {
 	*workspace.Workspace
 	contents workspace.Contents
-	excludes func(path string) bool
+	scope    Scope
 	// byPath holds the changed files that were read, under their old names too.
 	byPath map[string]*change.File
 	// last is the commit that the ledger's paths are of.
@@ -31,8 +38,8 @@ type History struct {
 }
 
 // New returns the history of the change that w was made from.
-func New(ctx context.Context, w *workspace.Workspace, contents workspace.Contents, excludes func(path string) bool, last string) *History {
-	h := &History{Workspace: w, contents: contents, excludes: excludes, byPath: map[string]*change.File{}, last: last, since: map[string]*Since{}}
+func New(ctx context.Context, w *workspace.Workspace, contents workspace.Contents, scope Scope, last string) *History {
+	h := &History{Workspace: w, contents: contents, scope: scope, byPath: map[string]*change.File{}, last: last, since: map[string]*Since{}}
 	h.compare = func(commit string) *Since { return h.read(ctx, commit) }
 	for _, f := range contents.Loaded {
 		if f.Moved() {
@@ -70,12 +77,29 @@ func (h *History) rename(path string) string {
 	return path
 }
 
-// Follow looks for a finding's quote in its file, and failing that among what was added to other files since the last run.
+// Follow says what became of a finding's file. For a model's finding it then looks for the quote there,
+// and failing that among what was added to other files since the last run.
 func (h *History) Follow(f ledger.Finding) ledger.Trail {
 	trail := ledger.Trail{Path: h.rename(f.Path)}
+	for _, source := range f.From {
+		trail.From = append(trail.From, h.rename(source))
+	}
 	file := h.byPath[trail.Path]
-	trail.Excluded, trail.Unreadable = file == nil && h.excludes(trail.Path), file != nil && file.Unreadable != ""
-	if trail.Places = h.places(trail.Path, f, f.Anywhere); len(trail.Places) > 0 || trail.Excluded || trail.Unreadable {
+	trail.Excluded = file == nil && h.scope.Excludes(trail.Path) || f.Own && !h.scope.Checks(f.Persona())
+	trail.Unreadable = file != nil && file.New.Exists() && (file.Unreadable != "" || file.Binary || file.Opaque != 0)
+	if trail.Excluded || trail.Unreadable {
+		return trail
+	}
+	if !f.Own {
+		causeInChange := file != nil || slices.ContainsFunc(trail.From, func(source string) bool { return h.byPath[source] != nil })
+		trail.Places = h.places(trail.Path, f, f.Anywhere && causeInChange)
+	}
+	if len(trail.Places) > 0 {
+		return trail
+	}
+	trail.InBase = h.inBase(trail.Path, f)
+	trail.Left = trail.InBase || file == nil && h.contents.Change.Head.Blob(trail.Path) != ""
+	if f.Own || trail.InBase {
 		return trail
 	}
 	// Removed lines belong to a file of the base. They are elsewhere only if git no longer pairs this file with that one.
@@ -85,10 +109,25 @@ func (h *History) Follow(f ledger.Finding) ledger.Trail {
 	}
 	for _, other := range h.contents.Loaded {
 		if places := h.places(other.Path, f, false); len(places) > 0 && (f.Removed || h.gained(other.Path, f, trail.Path)) {
-			return ledger.Trail{Path: other.Path, Places: places}
+			return ledger.Trail{Path: other.Path, From: trail.From, Places: places}
 		}
 	}
 	return trail
+}
+
+// inBase reports whether a finding's very lines are still in the head, though the change no longer touches them.
+// A copy of them elsewhere in a changed file does not count.
+func (h *History) inBase(path string, f ledger.Finding) bool {
+	inChange := h.byPath[path] != nil
+	if f.Removed || f.Status == scorecard.Fixed && f.Fix == nil || f.Own && inChange {
+		return false
+	}
+	places := h.FindAgain(path, f.Needle(), false)
+	if len(places) == 0 || !inChange || f.Dormant {
+		return len(places) > 0
+	}
+	now, kept := h.Kept(f.Path, f.StartLine)
+	return kept && slices.ContainsFunc(places, func(m evidence.Match) bool { return m.StartLine == now.StartLine })
 }
 
 func (h *History) places(path string, f ledger.Finding, anywhere bool) []evidence.Match {

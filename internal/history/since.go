@@ -58,7 +58,7 @@ func (h *History) compared(ctx context.Context, commit string) (*Since, error) {
 		case f.Submodule || f.Old.Blob == f.New.Blob:
 		case h.byPath[f.Path] != nil:
 			s.Files = append(s.Files, f)
-		case !h.excludes(f.Path):
+		case !h.scope.Excludes(f.Path):
 			others = append(others, f)
 		}
 	}

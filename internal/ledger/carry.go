@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/council-action/council-action/internal/evidence"
@@ -22,27 +21,31 @@ type Code interface {
 
 // Trail is what became of a finding's file and quote.
 type Trail struct {
-	// Path is the file's name now.
+	// Path and From are the present names of the finding's.
 	Path string
+	From []string
 	// Places are those where the quote counts as there.
 	Places []evidence.Match
-	// Excluded says that the policy leaves the file out, and Unreadable that it could not be searched.
+	// Excluded says that the policy leaves the finding out, and Unreadable that its file could not be examined.
 	Excluded, Unreadable bool
+	// Left says that its code is no longer part of the change, and InBase that the head still has it, since the base does.
+	Left, InBase bool
 }
 
-// Carry returns the model's findings as they stand in this change, before any recheck. credited holds the files that are not reviewed again.
+// Carry returns the findings as they stand in this change, before any check, review or recheck. credited holds the files that are not reviewed again.
 func (l Ledger) Carry(code Code, gate scorecard.Gate, credited map[string]bool, waivers Waivers) (carried []Finding) {
 	trails := l.trails(code, gate)
 	for i, f := range l.Findings {
+		f.carried, f.Target = true, f.Ref()
 		keep := false
-		switch f.carried, f.Target = true, f.Ref(); {
+		switch {
 		case f.followed():
 			f, keep = f.follow(trails[i], code, gate, credited)
-		case !f.Own && slices.ContainsFunc(f.sources(), func(file string) bool { return credited[file] }):
+		case slices.ContainsFunc(f.sources(), func(file string) bool { return credited[file] }):
 			f, keep = f.setAside(code)
 		}
 		if f.Unsealed && len(waivers.naming(f.Checked)) > 0 {
-			f.Line = "" // or a forged finding would lend its id, and so any waiver, to a new one on its line
+			f.Line, f.Mark = "", "" // or a forged finding would lend its id, and so any waiver, to a new one on its line
 		}
 		if keep {
 			carried = append(carried, f)
@@ -52,7 +55,7 @@ func (l Ledger) Carry(code Code, gate scorecard.Gate, credited map[string]bool, 
 }
 
 // followed reports whether the finding's quote is looked for in every run.
-func (f Finding) followed() bool { return !f.Own && (f.alive() || f.Status == scorecard.Fixed) }
+func (f Finding) followed() bool { return f.alive() || f.Dormant || f.Status == scorecard.Fixed }
 
 // setAside carries a finding that does not count, while the code that it quotes lasts.
 func (f Finding) setAside(code Code) (Finding, bool) {
@@ -65,9 +68,18 @@ func (f Finding) setAside(code Code) (Finding, bool) {
 }
 
 func (f Finding) follow(trail Trail, code Code, gate scorecard.Gate, credited map[string]bool) (_ Finding, keep bool) {
-	if f.Path, f.InDiff = trail.Path, false; trail.Excluded || trail.Unreadable {
-		return f, !trail.Excluded
+	f.Path, f.From = trail.Path, trail.From
+	f.InDiff = false
+	switch {
+	case trail.Excluded:
+		f.hidden = true // the next run may not exclude it
+		return f, !f.Own && f.NeedsRecheck(gate)
+	case trail.Unreadable:
+		return f, true
+	case f.Own:
+		return f.presumedFixed(), !trail.InBase
 	}
+
 	there := len(trail.Places) > 0
 	if there {
 		f = f.at(nearest(trail.Places, f), code)
@@ -75,7 +87,10 @@ func (f Finding) follow(trail Trail, code Code, gate scorecard.Gate, credited ma
 	if !there || !credited[f.Path] {
 		f.Suggestion = "" // its lines may have changed
 	}
-
+	if f.Dormant && trail.Left {
+		f.hidden = !trail.InBase
+		return f, true
+	}
 	if f.Status == scorecard.Fixed {
 		undone := there
 		if f.Fix != nil {
@@ -85,17 +100,35 @@ func (f Finding) follow(trail Trail, code Code, gate scorecard.Gate, credited ma
 		if !undone {
 			return f, true
 		}
-		f.Fix, f.Opinion, f.reopened = nil, nil, true
+		f.Fix, f.Opinion = nil, nil
+		f.reopened = true
 	}
-	switch f.Gone = false; {
+
+	f.Gone, f.Dormant = false, false
+	switch {
 	case there:
 		f.Status = scorecard.Open
-	case gate.Stops(f.Severity):
-		f.Status, f.Gone, f.Opinion = scorecard.Unverified, true, nil
+	case f.NeedsRecheck(gate):
+		f.Status, f.Gone = scorecard.Unverified, true
+		f.Left, f.InBase = trail.Left, trail.InBase
+		f.Opinion = nil
 	default:
 		f.Status = scorecard.Fixed
+		return f, !trail.InBase
 	}
 	return f, true
+}
+
+// revoke replaces the remedy of a credential that a later commit deleted.
+const revoke = "It is no longer here, but it is still in git's history. Revoke it."
+
+// presumedFixed is a finding that needs no model, in a file that this run's checks examine. Join opens it if they find it again.
+func (f Finding) presumedFixed() Finding {
+	f.Status, f.Target = scorecard.Fixed, f.Ref()
+	if f.Category == scorecard.Credential {
+		f.Ask = revoke
+	}
+	return f
 }
 
 // nearest prefers the line that still has the finding's id.
@@ -111,7 +144,8 @@ func nearest(places []evidence.Match, f Finding) evidence.Match {
 
 // at moves a finding to where its quote is now. It keeps its id.
 func (f Finding) at(m evidence.Match, code Code) Finding {
-	f.Location, f.Target, f.InDiff, f.Line = m.Location, m.Ref(), m.InDiff, m.ID
+	f.Location, f.Target = m.Location, m.Ref()
+	f.InDiff, f.Line = m.InDiff, m.ID
 	if _, same := code.Find(f.Target, f.Evidence); !same {
 		f.Quote, f.Evidence = f.Needle(), code.Mask(m.Quote) // it was reformatted
 	}
@@ -121,32 +155,4 @@ func (f Finding) at(m evidence.Match, code Code) Finding {
 // New returns a finding that this run's review reported.
 func New(f evidence.Located, head string) Finding {
 	return Finding{Checked: f.Checked, CheckedAt: head, Line: f.ID}.Quoting(f.Match)
-}
-
-// revoke replaces the remedy of a credential that a later commit deleted.
-const revoke = "It is no longer here, but it is still in git's history. Revoke it."
-
-// CarryOwn returns this run's findings that need no model, and as fixed those of earlier
-// runs that no longer occur. looked reports whether this run would have found one.
-func (l Ledger) CarryOwn(own []scorecard.Checked, looked func(f scorecard.Checked) bool) (all []Finding) {
-	since, occurs := map[string]string{}, map[string]bool{}
-	for _, f := range l.Findings {
-		if f.Own {
-			since[f.ID] = f.Since
-		}
-	}
-	for _, c := range own {
-		c.Since, occurs[c.ID] = since[c.ID], true
-		all = append(all, Finding{Checked: c, Own: true})
-	}
-	for _, f := range l.Findings {
-		if f.Own && !occurs[f.ID] && (f.Status == scorecard.Fixed || looked(f.Checked)) {
-			if f.Status, f.Target, f.InDiff, f.carried = scorecard.Fixed, f.Ref(), false, true; f.Category == scorecard.Credential {
-				f.Ask = revoke
-			}
-			f.Since = cmp.Or(f.Since, l.Head)
-			all = append(all, f)
-		}
-	}
-	return all
 }

@@ -11,10 +11,10 @@ import (
 )
 
 // code has a quote at line 9 of b.ts, or nowhere.
-type code struct{ there, excluded, unreadable, stands bool }
+type code struct{ there, excluded, unreadable, stands, inBase bool }
 
 func (c code) Follow(Finding) Trail {
-	trail := Trail{Path: "b.ts", Excluded: c.excluded, Unreadable: c.unreadable}
+	trail := Trail{Path: "b.ts", Excluded: c.excluded, Unreadable: c.unreadable, Left: c.inBase, InBase: c.inBase}
 	if m, ok := c.Find("", ""); ok {
 		trail.Places = []evidence.Match{m}
 	}
@@ -53,6 +53,7 @@ func TestWhatBecomesOfAnEarlierFinding(t *testing.T) {
 		{low, scorecard.Open, nil, code{there: true}, true, false, ""},
 		{blocker, scorecard.Open, nil, code{}, true, false, "blocker unverified b.ts:2"},
 		{low, scorecard.Open, nil, code{}, true, false, "low fixed b.ts:2"},
+		{low, scorecard.Open, nil, code{inBase: true}, false, false, ""},
 		{blocker, scorecard.Open, nil, code{excluded: true}, false, false, ""},
 		{blocker, scorecard.Open, nil, code{unreadable: true}, false, false, "blocker open b.ts:2"},
 		{blocker, scorecard.Fixed, nil, code{}, true, false, "blocker fixed b.ts:2"},
@@ -65,7 +66,7 @@ func TestWhatBecomesOfAnEarlierFinding(t *testing.T) {
 		f := finding(1, c.severity)
 		f.Status, f.Fix = c.status, c.fix
 		carried := Ledger{Findings: []Finding{f}}.Carry(c.code, gate, map[string]bool{"a.ts": c.credited}, Waivers{})
-		got := Settle(carried, gate, map[string]bool{"b.ts": c.reviewed})
+		got := Shown(DropSuperseded(carried, gate, map[string]bool{"b.ts": c.reviewed}))
 		if describe(got) != c.want || len(got) > 0 && got[0].ID != f.ID {
 			t.Errorf("%+v: got %q", c, describe(got))
 		}
@@ -78,8 +79,8 @@ func TestRewordingsKeepTheIDAndDoNotPileUp(t *testing.T) {
 	for push := range 5 {
 		fresh := finding(1, scorecard.Blocker)
 		fresh.ID, fresh.Line, fresh.Since, fresh.Said, fresh.Claim = "ffffffffffff", "ffffffffffff", "", "", fmt.Sprint("Wording ", push)
-		findings := Settle(Join(l.Carry(code{there: true}, gate, nil, Waivers{}), []Finding{fresh}, gate), gate, map[string]bool{"b.ts": true})
-		l, _ = Open(Record{Head: strings.Repeat(fmt.Sprint(push), 40), Findings: findings, Gate: gate}.Update()("", nil), key)
+		findings := DropSuperseded(Join(l.Carry(code{there: true}, gate, nil, Waivers{}), []Finding{fresh}, gate), gate, map[string]bool{"b.ts": true})
+		l = opened(Record{Head: strings.Repeat(fmt.Sprint(push), 40), Findings: findings, Gate: gate}.Next(Current{}).Text).Ledger
 		if len(l.Findings) != 2 || l.Findings[0].Claim != first.Claim || l.Findings[1].Claim != fresh.Claim || l.Findings[1].ID != first.ID || l.Findings[1].Since != head {
 			t.Fatalf("after push %d: %+v", push, l.Findings)
 		}
@@ -90,8 +91,8 @@ func TestAForgedFindingLendsNoWaiver(t *testing.T) {
 	waived, fresh := finding(1, scorecard.Blocker), finding(2, scorecard.Blocker)
 	fresh.Line = "ffffffffffff"
 	for sealedBy, want := range map[*seal.Key]string{&key: waived.ID, {}: fresh.ID} {
-		l, _ := Open(Ledger{Findings: []Finding{waived}}.Text(*sealedBy, gate), key)
-		l, _ = Open(l.Text(key, gate), key) // our next run seals it
+		l := opened(written(Ledger{Findings: []Finding{waived}}, *sealedBy)).Ledger
+		l = opened(written(l, key)).Ledger // our next run seals it
 		carried := l.Carry(code{there: true}, gate, nil, l.Waivers([]Waiver{{Waiver: scorecard.Waiver{ID: waived.ID}}}))
 		if got := Join(carried, []Finding{fresh}, gate); len(got) != 2 || got[1].ID != want {
 			t.Errorf("sealed is %v: %+v", sealedBy.Exists(), got)
@@ -99,14 +100,37 @@ func TestAForgedFindingLendsNoWaiver(t *testing.T) {
 	}
 }
 
-func TestAFindingThatNeedsNoModelIsFixedWhenItNoLongerOccurs(t *testing.T) {
+func TestOnlyACheckThatExaminedTheFileFixesItsFinding(t *testing.T) {
 	leak := finding(1, scorecard.Blocker)
 	leak.Own, leak.Category = true, scorecard.Credential
-	l := Ledger{Findings: []Finding{leak}}
-	looked := func(answer bool) func(scorecard.Checked) bool { return func(scorecard.Checked) bool { return answer } }
-	gone := l.CarryOwn(nil, looked(true))
-	got := []string{describe(gone), describe(l.CarryOwn(nil, looked(false))), describe(Ledger{Findings: gone}.CarryOwn([]scorecard.Checked{leak.Checked}, looked(true)))}
-	if fmt.Sprint(got) != "[blocker fixed a.ts:2  blocker open a.ts:2]" || !strings.Contains(gone[0].Ask, "Revoke") {
-		t.Errorf("%q, %q", got, gone[0].Ask)
+	leak.Mark = "its line"
+	renamed, replaced := leak, leak
+	renamed.ID, renamed.Path = "ffffffffffff", "b.ts"
+	replaced.ID, replaced.Path = "ffffffffffff", "b.ts"
+	replaced.Mark = "another line"
+	for name, c := range map[string]struct {
+		code  code
+		fresh []Finding
+		want  string
+	}{
+		"gone":               {code{}, nil, "blocker fixed b.ts:2"},
+		"unreadable":         {code{unreadable: true}, nil, "blocker open b.ts:2"},
+		"excluded":           {code{excluded: true}, nil, ""},
+		"merged to the base": {code{inBase: true}, nil, ""},
+		"renamed":            {code{}, []Finding{renamed}, "blocker open b.ts:2"},
+		"replaced":           {code{}, []Finding{replaced}, "blocker fixed b.ts:2; blocker open b.ts:2"},
+	} {
+		got := DropSuperseded(Join(Ledger{Findings: []Finding{leak}}.Carry(c.code, gate, nil, Waivers{}), c.fresh, gate), gate, map[string]bool{"b.ts": true})
+		if describe(got) != c.want || len(got) > 0 && got[0].ID != leak.ID || len(got) > 1 && got[1].ID == leak.ID {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
+
+func TestALooserGateForOneRunLosesNoBlocker(t *testing.T) {
+	never := scorecard.Gate{FailOn: scorecard.Never}
+	l := opened(Record{Head: head, Findings: []Finding{finding(1, scorecard.Blocker)}, Gate: gate}.Next(Current{}).Text)
+	if got := DropSuperseded(l.Carry(code{there: true}, never, nil, Waivers{}), never, map[string]bool{"b.ts": true}); describe(got) != "blocker open b.ts:9" {
+		t.Errorf("got %q", describe(got))
 	}
 }

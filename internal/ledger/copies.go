@@ -16,7 +16,8 @@ func (l Ledger) trails(code Code, gate scorecard.Gate) []Trail {
 		if !f.followed() {
 			continue
 		}
-		if trails[i] = code.Follow(f); len(trails[i].Places) > 0 && gate.Stops(f.Severity) && !f.Removed {
+		trails[i] = code.Follow(f)
+		if len(trails[i].Places) > 0 && f.NeedsRecheck(gate) && !f.Removed {
 			q := quote{trails[i].Path, evidence.Squeeze(f.Needle())}
 			copies[q] = append(copies[q], i)
 		}

@@ -17,22 +17,22 @@ type Credit map[string]string
 type File struct {
 	// Paths are its name and, if it was moved, its old one.
 	Paths []string
-	// Shape digests its contents and all that shapes its review. It is empty if no model is to review it.
-	Shape string
+	// Fingerprint digests its contents and all that shapes its review. It is empty if no model is to review it.
+	Fingerprint string
 }
 
 func entry(path string) string { return text.Digest(path)[:8] }
 
 // stamp is keyed, so that an author cannot search for two versions that share one.
 func (f File) stamp(key seal.Key) string {
-	return key.Seal(append([]string{f.Shape}, f.Paths...)...)[:11]
+	return key.Seal(append([]string{f.Fingerprint}, f.Paths...)...)[:11]
 }
 
 // Earned returns those of files that need no review, by path.
 func (c Credit) Earned(files []File, key seal.Key) map[string]bool {
 	earned, left := map[string]bool{}, maps.Clone(c)
 	for _, f := range files {
-		if stamp := c[entry(f.Paths[0])]; stamp != "" && f.Shape != "" && key.Exists() && stamp == f.stamp(key) {
+		if stamp := c[entry(f.Paths[0])]; stamp != "" && f.Fingerprint != "" && key.Exists() && stamp == f.stamp(key) {
 			earned[f.Paths[0]] = true
 		}
 		for _, path := range f.Paths {
@@ -52,7 +52,8 @@ func NewCredit(files []File, reviewed map[string]bool, key seal.Key) Credit {
 	}
 	c := Credit{}
 	for _, f := range files {
-		if c[entry(f.Paths[0])] = ""; f.Shape != "" && reviewed[f.Paths[0]] {
+		c[entry(f.Paths[0])] = ""
+		if f.Fingerprint != "" && reviewed[f.Paths[0]] {
 			c[entry(f.Paths[0])] = f.stamp(key)
 		}
 	}

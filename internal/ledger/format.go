@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/council-action/council-action/internal/seal"
-	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -30,53 +28,65 @@ const (
 
 func values(data []byte) int { return bytes.Count(data, []byte(",")) }
 
-var errDamaged = errors.New("it is cut or damaged")
-
-// Open reads a ledger. It returns a notice if the text costs findings or credit, and never fails.
-func Open(text string, key seal.Key) (l Ledger, notice string) {
+// decode reads a ledger. One that cannot be read is empty, but for why it is Lost. One that key did not seal has no credit.
+func decode(text string, key seal.Key) (l Ledger, sealed bool) {
 	if text == "" {
-		return Ledger{}, ""
+		return Ledger{}, false
 	}
-	l, sealed, err := decode(text)
-	switch {
-	case err != nil:
-		return Ledger{}, fmt.Sprintf("The ledger in this comment could not be read, because %v. Earlier findings are forgotten, and every file is reviewed again.", err)
-	case sealed(key):
-		return l, ""
-	case key.Exists() && (len(l.Credit) > 0 || !strings.HasSuffix(text, ".")):
-		notice = "The ledger in this comment was edited, or sealed with another key. Its findings are kept, but it earns no credit, so every file is reviewed again."
+	format, rest, _ := strings.Cut(text, ".")
+	body, mark, _ := strings.Cut(rest, ".")
+	number, _ := strconv.Atoi(format)
+	if number > version {
+		return Ledger{Lost: newer}, false
+	}
+	l, err := unpack(body)
+	if number != version || err != nil {
+		return Ledger{Lost: damaged}, false
+	}
+	if key.Sealed(mark, format, body) {
+		return l, true
 	}
 	l.Credit = nil
 	for i, f := range l.Findings {
 		l.Findings[i].Unsealed = f.Unsealed || key.Exists()
 	}
-	return l, notice
+	return l, false
 }
 
-func decode(text string) (l Ledger, sealed func(seal.Key) bool, err error) {
-	format, rest, _ := strings.Cut(text, ".")
-	body, mark, _ := strings.Cut(rest, ".")
-	if n, _ := strconv.Atoi(format); n > version {
-		return l, nil, fmt.Errorf("a newer version wrote it (format %d, and this one reads %d)", n, version)
-	} else if n != version {
-		return l, nil, errDamaged
-	}
+func unpack(body string) (Ledger, error) {
 	inflating, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(body)))
 	if err != nil {
-		return l, nil, errDamaged
+		return Ledger{}, err
 	}
 	data, err := io.ReadAll(io.LimitReader(inflating, maxInflated+1))
-	if len(data) > maxInflated {
-		return l, nil, fmt.Errorf("it inflates past the limit of %d MiB", maxInflated>>20)
+	if err != nil {
+		return Ledger{}, err
 	}
-	if err != nil || values(data) > maxValues || json.Unmarshal(data, &l) != nil || !commit.MatchString(l.Head) {
-		return Ledger{}, nil, errDamaged
+	if len(data) > maxInflated || values(data) > maxValues {
+		return Ledger{}, errors.New("past its limit")
 	}
-	l.Findings = slices.DeleteFunc(l.Findings, func(f Finding) bool { return !f.valid() })
+	var stored struct {
+		Ledger
+		// Overflow is how the first ledgers of this format say that they were full.
+		Overflow bool `json:"overflow"`
+	}
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return Ledger{}, err
+	}
+	l := stored.Ledger
+	if !commit.MatchString(l.Head) {
+		return Ledger{}, errors.New("no commit")
+	}
+	if stored.Overflow {
+		l.Lost = full
+	}
+	if invalid := func(f Finding) bool { return !f.valid() }; slices.ContainsFunc(l.Findings, invalid) {
+		l.Findings, l.Lost = slices.DeleteFunc(l.Findings, invalid), damaged
+	}
 	for i := range l.Findings {
 		l.Findings[i].Waiver, l.Findings[i].Claims = nil, nil
 	}
-	return l, func(key seal.Key) bool { return key.Sealed(mark, format, body) }, nil
+	return l, nil
 }
 
 var (
@@ -104,98 +114,4 @@ func (l Ledger) encode(key seal.Key) (text string, over float64) {
 	format, body := strconv.Itoa(version), base64.RawURLEncoding.EncodeToString(packed.Bytes())
 	text = format + "." + body + "." + key.Seal(format, body)
 	return text, max(float64(len(text))/maxText, float64(len(data))/maxInflated, float64(values(data))/maxValues)
-}
-
-// Text writes the ledger in at most half a comment. What does not fit goes in this order: the credit,
-// the findings that do not fail the gate, the long texts of those that do, and last those themselves.
-func (l Ledger) Text(key seal.Key, gate scorecard.Gate) string {
-	l.Findings = slices.Clone(l.Findings)
-	for i, f := range l.Findings {
-		l.Findings[i] = f.clipped(roomy)
-	}
-	text, over := l.encode(key)
-	if over <= 1 {
-		return text
-	}
-	l.Credit, l.Replaced = nil, nil
-	slices.SortStableFunc(l.Findings, func(a, b Finding) int { return a.expendable(gate) - b.expendable(gate) })
-	stopping := len(slices.DeleteFunc(slices.Clone(l.Findings), func(f Finding) bool { return !f.stops(gate) }))
-	// shrink drops findings from the end, down to least.
-	shrink := func(least int) bool {
-		for text, over = l.encode(key); over > 1 && len(l.Findings) > least; text, over = l.encode(key) {
-			l.Findings = l.Findings[:max(int(float64(len(l.Findings))/over*0.95), least)]
-		}
-		return over <= 1
-	}
-	if shrink(stopping) {
-		return text
-	}
-	for i, f := range l.Findings {
-		l.Findings[i] = f.clipped(tight)
-	}
-	if shrink(stopping) {
-		return text
-	}
-	if l.Overflow = true; !shrink(0) {
-		text, _ = Ledger{Head: l.Head, Job: l.Job, Overflow: true}.encode(key) // a forged list of limits
-	}
-	return text
-}
-
-// expendable ranks a finding for when room is short. The highest goes first.
-func (f Finding) expendable(gate scorecard.Gate) int {
-	rank := slices.Index(scorecard.Severities(), f.Severity)
-	switch {
-	case f.stops(gate) && !f.Own:
-		return rank
-	case f.stops(gate): // the next run finds it again
-		return 5 + rank
-	case f.Status == scorecard.Fixed && gate.Stops(f.Severity): // it may come back
-		return 10 + rank
-	case f.alive():
-		return 20 + rank
-	default:
-		return 30 + rank
-	}
-}
-
-// How many bytes of each of a finding's texts are kept.
-const roomy, tight = 1500, 200
-
-func (f Finding) clipped(limit int) Finding {
-	if needle := f.Needle(); len(f.Evidence) > limit || len(needle) > limit {
-		f.Quote, f.Lead = shorten(needle, f.Lead, limit)
-	}
-	f.Evidence, f.Claim, f.Ask, f.Category = clip(f.Evidence, limit), clip(f.Claim, limit), clip(f.Ask, limit), clip(f.Category, tight)
-	if f.Target = ""; len(f.Suggestion) > limit {
-		f.Suggestion = ""
-	}
-	if f.Opinion != nil {
-		o := *f.Opinion
-		o.Reason, o.Target, o.Evidence = clip(o.Reason, limit), clip(o.Target, limit), clip(o.Evidence, limit)
-		f.Opinion = &o
-	}
-	return f
-}
-
-// shorten cuts a quote so that it is still found, and still touches the change. lead is as in Finding.
-func shorten(quote string, lead, limit int) (_ string, newLead int) {
-	for lead > 0 && len(quote) > limit {
-		line, _, _ := strings.Cut(quote[:lead], "\n")
-		n := min(len(line)+1, lead)
-		quote, lead = quote[n:], lead-n
-	}
-	end := min(len(quote), limit)
-	if mask := strings.LastIndex(quote[:min(len(quote), end+len(secrets.Masked)-1)], secrets.Masked); mask >= 0 {
-		end = max(end, mask+len(secrets.Masked)) // half a mask matches nothing
-	}
-	return strings.ToValidUTF8(quote[:end], ""), lead
-}
-
-// clip leaves a clipped text as it is.
-func clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	return strings.ToValidUTF8(s[:limit-len("…")], "") + "…"
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/council-action/council-action/scorecard"
@@ -9,9 +10,10 @@ import (
 // Join puts this run's findings after the carried ones. A new one on a carried one's line takes its
 // id, and so its thread and waiver. One that only repeats a claim which still fails the gate is left out.
 func Join(carried, fresh []Finding, gate scorecard.Gate) []Finding {
+	carried, fresh = matchStatic(carried, fresh)
 	standing := map[claim]scorecard.Severity{}
 	for _, f := range carried {
-		if f.stops(gate) && !f.Gone {
+		if f.blocks(gate) && !f.Gone && !f.hidden {
 			standing[f.claim()] = f.Severity
 		}
 	}
@@ -19,6 +21,32 @@ func Join(carried, fresh []Finding, gate scorecard.Gate) []Finding {
 		severity, repeats := standing[f.claim()]
 		return !f.carried && repeats && !f.Severity.Above(severity)
 	})
+}
+
+// matchStatic has each finding that the checks made again take the place of the carried one, with its id.
+func matchStatic(carried, fresh []Finding) (leftOver, matched []Finding) {
+	type mark struct{ path, mark string }
+	byID, byMark := map[string]Finding{}, map[mark]Finding{}
+	for _, f := range carried {
+		if f.Own {
+			byID[f.ID] = f
+			byMark[mark{f.Path, f.Mark}] = f
+		}
+	}
+	occurs := map[string]bool{}
+	for _, f := range fresh {
+		earlier, known := byID[f.ID]
+		if !known && f.Mark != "" {
+			earlier, known = byMark[mark{f.Path, f.Mark}]
+		}
+		if f.Own && known {
+			f.ID, f.Since = earlier.ID, earlier.Since
+			f.FormerID = cmp.Or(earlier.FormerID, f.FormerID)
+			occurs[f.ID] = true
+		}
+		matched = append(matched, f)
+	}
+	return slices.DeleteFunc(slices.Clone(carried), func(f Finding) bool { return f.Own && occurs[f.ID] }), matched
 }
 
 // claim is what one persona says of one line.
@@ -47,31 +75,31 @@ func adopt(all []Finding) []Finding {
 	return all
 }
 
-// Settle decides between carried and new findings, once opinions and rechecks are in. reviewed holds the files that this run reviewed whole.
-func Settle(all []Finding, gate scorecard.Gate, reviewed map[string]bool) []Finding {
+// DropSuperseded decides between carried and new findings, once opinions and rechecks are in. reviewed holds the files that this run reviewed whole.
+func DropSuperseded(all []Finding, gate scorecard.Gate, reviewed map[string]bool) []Finding {
 	all = adopt(all) // an answer may have moved either kind
 	// The worst severity that is alive on each line, and that this run's review gave in each voice.
 	alive, fresh, first := worst[string]{}, worst[claim]{}, map[claim]string{}
 	for _, f := range all {
-		if _, seen := first[f.voice()]; !seen && f.stops(gate) {
+		if _, seen := first[f.voice()]; !seen && f.blocks(gate) && !f.Own {
 			first[f.voice()] = f.Said
 		}
-		if f.alive() && !f.carried {
+		if f.alive() && !f.carried && !f.Own {
 			fresh.note(f.voice(), f.Severity)
 		}
 	}
 	all = slices.DeleteFunc(all, func(f Finding) bool {
 		switch {
-		case !f.carried || !f.alive():
+		case !f.carried || !f.alive() || f.Own:
 			return false
-		case f.stops(gate): // of a persona's many wordings, the first and the last are kept
+		case f.blocks(gate): // of a persona's many wordings, the first and the last are kept
 			return f.Said != first[f.voice()] && fresh.reaches(f.voice(), f.Severity)
 		default:
 			return reviewed[f.Path] && !f.reopened || fresh.reaches(f.voice(), f.Severity)
 		}
 	})
 	for _, f := range all {
-		if f.alive() {
+		if f.alive() && !f.Own {
 			alive.note(f.ID, f.Severity)
 		}
 	}
@@ -85,7 +113,7 @@ func Settle(all []Finding, gate scorecard.Gate, reviewed map[string]bool) []Find
 		s := said{claim{f.ID, f.Persona(), f.Claim}, f.Status, f.Severity}
 		twice := seen[s]
 		seen[s] = true
-		return twice || f.Status == scorecard.Fixed && alive.reaches(f.ID, f.Severity)
+		return !f.Own && (twice || (f.Status == scorecard.Fixed || f.Dormant) && alive.reaches(f.ID, f.Severity))
 	})
 }
 

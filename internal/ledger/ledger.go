@@ -3,9 +3,12 @@
 package ledger
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/council-action/council-action/internal/evidence"
+	"github.com/council-action/council-action/internal/seal"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -21,8 +24,11 @@ type Ledger struct {
 	Limits map[string]scorecard.Severity `json:"limits,omitempty"`
 	// Replaced holds the last severity of each lesser finding that a later review left out. Its thread is still there to be waived.
 	Replaced map[string]scorecard.Severity `json:"replaced,omitempty"`
-	// Overflow says that a finding which fails the gate did not fit.
-	Overflow bool `json:"overflow,omitempty"`
+	// Unlisted is the worst severity among the findings that were shown, and that there was no room for.
+	Unlisted scorecard.Severity `json:"unlisted,omitempty"`
+	// Lost says why blockers may have been forgotten. It stays until someone accepts the gap.
+	Lost   Loss   `json:"lost,omitempty"`
+	Pushes Pushes `json:"pushes,omitzero"`
 }
 
 // Job is a workflow run.
@@ -36,6 +42,12 @@ type Finding struct {
 	scorecard.Checked
 	// Own says that it needs no model.
 	Own bool `json:"own,omitempty"`
+	// Mark tells one that needs no model from the others in its file, whatever that file is called.
+	Mark string `json:"mark,omitempty"`
+	// Held says that it has failed the gate. From then on only a recheck removes it, so loosening the gate for one run does not.
+	Held bool `json:"held,omitempty"`
+	// Dormant says that it does not count because its code left the change. It counts again if that code returns, as after a new base.
+	Dormant bool `json:"dormant,omitempty"`
 	// Quote is the code to look for, if that is not just Evidence.
 	Quote string `json:"quote,omitempty"`
 	// Lead is how much of the start of a long Quote may be cut, without losing the line that ties it to the change.
@@ -64,8 +76,18 @@ type Finding struct {
 	Origin string `json:"-"`
 	// Batch is the place of the review that reported it among this run's.
 	Batch int `json:"-"`
+	// Left and InBase are as in Trail, for a finding that is Gone.
+	Left   bool `json:"-"`
+	InBase bool `json:"-"`
 	// carried says that it came from an earlier run, and reopened that it was fixed there.
 	carried, reopened bool
+	// hidden says that it is only kept for a later run, and is no part of this one's report.
+	hidden bool
+}
+
+// Shown returns the findings that belong in a report.
+func Shown(findings []Finding) []Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.hidden })
 }
 
 // Carried reports whether the finding came from an earlier run.
@@ -96,7 +118,14 @@ func (f Finding) Persona() string { return f.Personas[0] }
 // alive reports whether the finding is carried for its own sake, and not just with its file's credit.
 func (f Finding) alive() bool { return f.Status == scorecard.Open || f.Gone }
 
-func (f Finding) stops(gate scorecard.Gate) bool { return f.alive() && gate.Stops(f.Severity) }
+// NeedsRecheck reports whether it takes a recheck to remove the finding, and not just a review that leaves it out.
+func (f Finding) NeedsRecheck(gate scorecard.Gate) bool { return f.Held || gate.Stops(f.Severity) }
+
+// blocks reports whether the finding is alive, and must not be forgotten.
+func (f Finding) blocks(gate scorecard.Gate) bool { return f.alive() && f.NeedsRecheck(gate) }
+
+// Hidden reports whether the finding is only kept for a later run.
+func (f Finding) Hidden() bool { return f.hidden }
 
 // sources returns the files whose review reported it.
 func (f Finding) sources() []string {
@@ -112,16 +141,16 @@ type Summary struct {
 	Run  int64
 	Head string
 	IDs  []string
+	// MoreIDs says that findings were shown whose ids are not recorded.
+	MoreIDs bool
 }
 
 // Peek reads a ledger without checking its seal. One that cannot be read is empty.
 func Peek(text string) Summary {
-	l, _, _ := decode(text)
-	s := Summary{Run: l.Job.Run, Head: l.Job.Head}
+	l, _ := decode(text, seal.Key{})
+	s := Summary{Run: l.Job.Run, Head: l.Job.Head, IDs: slices.Collect(maps.Keys(l.Replaced)), MoreIDs: l.Unlisted != "" || l.Lost != ""}
 	for _, f := range l.Findings {
-		if s.IDs = append(s.IDs, f.ID); f.FormerID != "" {
-			s.IDs = append(s.IDs, f.FormerID)
-		}
+		s.IDs = append(s.IDs, f.ID, cmp.Or(f.FormerID, f.ID))
 	}
 	slices.Sort(s.IDs)
 	s.IDs = slices.Compact(s.IDs)

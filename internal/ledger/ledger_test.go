@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -51,13 +50,29 @@ func TestTheStoredSampleOpensWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, notice := Open(strings.TrimSpace(string(stored)), key)
-	if notice != "" || !reflect.DeepEqual(got, sample()) || !maps.Equal(got.Credit.Earned(files, key), both) || !got.Findings[1].Fix.Stands([]string{" guard( )"}) {
-		t.Errorf("%s\n got %+v\nwant %+v", notice, got, sample())
+	got, sealed := decode(strings.TrimSpace(string(stored)), key)
+	if !sealed || !reflect.DeepEqual(got, sample()) || !maps.Equal(got.Credit.Earned(files, key), both) || !got.Findings[1].Fix.Stands([]string{" guard( )"}) {
+		t.Errorf("sealed: %v\n got %+v\nwant %+v", sealed, got, sample())
 	}
 	if s := Peek(strings.TrimSpace(string(stored))); s.Run != 77 || s.Head != head || len(s.IDs) != 2 {
 		t.Errorf("%+v", s)
 	}
+}
+
+// written is l's text.
+func written(l Ledger, key seal.Key) string {
+	text, _ := fitter{key: key, gate: gate}.fit(l)
+	return text
+}
+
+// opened is what a run makes of a comment that has text for its ledger.
+func opened(text string) Prior { return Open(Sources{Comments: []string{text}}, key) }
+
+func ids(text string) (all []int) {
+	for _, f := range opened(text).Findings {
+		all = append(all, f.StartLine-1)
+	}
+	return all
 }
 
 func packed(json string) string {
@@ -68,89 +83,19 @@ func packed(json string) string {
 	return "1." + base64.RawURLEncoding.EncodeToString(b.Bytes()) + ".x"
 }
 
-func TestABadLedgerEarnsNoCreditAndSaysWhy(t *testing.T) {
-	good := sample().Text(key, gate)
-	edited := sample()
-	edited.Findings = edited.Findings[1:]
-	forged := edited.Text(seal.Key{}, gate)
-	for name, c := range map[string]struct {
-		text, says string
-		findings   int
-	}{
-		"cut in its body":        {good[:len(good)/2], "cut or damaged", 0},
-		"cut in its seal":        {good[:len(good)-5], "no credit", 2},
-		"without its seal":       {forged, "no credit", 1},
-		"with another's seal":    {forged + good[strings.LastIndex(good, ".")+1:], "no credit", 1},
-		"of another key":         {sample().Text(seal.NewKey("another key, long enough").For("acme/shop#12 Council"), gate), "no credit", 2},
-		"of another request":     {sample().Text(seal.NewKey("a key that is long enough").For("acme/shop#13 Council"), gate), "no credit", 2},
-		"from a newer version":   {"2" + good[1:], "newer version", 0},
-		"inflating":              {packed(`{"head":"` + strings.Repeat(" ", 5<<20) + `"}`), "limit of 4 MiB", 0},
-		"a million findings":     {packed(`{"findings":[` + strings.Repeat("{},", 1<<20) + `{}]}`), "cut or damaged", 0},
-		"not JSON":               {packed("no"), "cut or damaged", 0},
-		"an option for a commit": {packed(`{"head":"--upload-pack=x"}`), "cut or damaged", 0},
-		"a path for a persona":   {packed(`{"findings":[{"id":"0123456789ab","status":"open","severity":"low","personas":["../x"]}]}`), "no credit", 0},
-		"prose":                  {"damaged", "cut or damaged", 0},
-	} {
-		if l, notice := Open(c.text, key); l.Credit != nil || len(l.Findings) != c.findings || !strings.Contains(notice, c.says) {
-			t.Errorf("%s: credit %v, %d findings, and the notice %q", name, l.Credit, len(l.Findings), notice)
-		}
-	}
-	if l, notice := Open(good, seal.NewKey("short")); l.Credit != nil || len(l.Findings) != 2 || notice != "" {
-		t.Errorf("with no key: %+v, %q", l, notice)
-	}
-}
-
 func FuzzOpen(f *testing.F) {
 	f.Add(`{"findings":[{"id":"0123456789ab","status":"fixed","severity":"low","personas":["a"],"fix":{"lines":-1}}]}`)
 	f.Fuzz(func(t *testing.T, json string) {
-		l, _ := Open(packed(json), key)
+		l := opened(packed(json)).Ledger
 		for _, found := range l.Findings {
 			if found.Fix != nil {
 				found.Fix.Stands([]string{"a"})
 			}
 		}
-		if l.Credit != nil || len(l.Text(key, gate)) > maxText {
+		if l.Credit != nil || len(written(l, key)) > maxText {
 			t.Errorf("%+v", l)
 		}
 	})
-}
-
-func TestWhatGoesWhenRoomIsShort(t *testing.T) {
-	for _, c := range []struct {
-		blockers, lesser int
-		want             string
-	}{
-		{3, 20, "credit, all lesser, all blockers"},
-		{3, 2000, "no credit, some lesser, all blockers"},
-		{2000, 20, "no credit, no lesser, some blockers, overflow"},
-	} {
-		l := Ledger{Credit: NewCredit(files, both, key)}
-		for n := range c.lesser + c.blockers {
-			l.Findings = append(l.Findings, finding(n, map[bool]scorecard.Severity{true: scorecard.Low, false: scorecard.Blocker}[n < c.lesser]))
-		}
-		written := l.Text(key, gate)
-		got, _ := Open(written, key)
-		blockers := len(slices.DeleteFunc(slices.Clone(got.Findings), func(f Finding) bool { return !f.stops(gate) }))
-		share := func(n, of int) string {
-			return map[bool]string{true: "some"}[n > 0 && n < of] + map[int]string{0: "no", of: "all"}[n]
-		}
-		summary := fmt.Sprintf("%scredit, %s lesser, %s blockers%s", map[bool]string{true: "no "}[got.Credit == nil],
-			share(len(got.Findings)-blockers, c.lesser), share(blockers, c.blockers), map[bool]string{true: ", overflow"}[got.Overflow])
-		if summary != c.want || len(written) > maxText {
-			t.Errorf("got %s in %d bytes, want %s", summary, len(written), c.want)
-		}
-	}
-}
-
-func TestWhatTheNextRunFindsAgainGoesBeforeAModelsBlocker(t *testing.T) {
-	var l Ledger
-	for n := range 2001 {
-		l.Findings = append(l.Findings, finding(n, scorecard.Blocker))
-		l.Findings[n].Own = n < 2000
-	}
-	if !slices.Contains(ids(l.Text(key, gate)), 2000) {
-		t.Error("the model's blocker went")
-	}
 }
 
 func TestALongQuoteIsCutToWhatCanBeFoundInTheChange(t *testing.T) {
@@ -172,7 +117,7 @@ func TestALongQuoteIsCutToWhatCanBeFoundInTheChange(t *testing.T) {
 func TestOnlyAQuoteThatWasFoundHasAnAge(t *testing.T) {
 	misquoted := finding(1, scorecard.High)
 	misquoted.Status, misquoted.Since = scorecard.Unverified, ""
-	if l, _ := Open(Record{Head: head, Findings: []Finding{misquoted}, Gate: gate}.Update()("", nil), key); l.Findings[0].Since != "" {
+	if l := opened(Record{Head: head, Findings: []Finding{misquoted}, Gate: gate}.Next(Current{}).Text); l.Findings[0].Since != "" {
 		t.Errorf("its gap would say that its code is gone: %+v", l.Findings)
 	}
 }
@@ -218,49 +163,23 @@ func TestAFixStandsUntilItIsUndone(t *testing.T) {
 	}
 }
 
-func ids(text string) (all []int) {
-	l, _ := Open(text, key)
-	for _, f := range l.Findings {
-		all = append(all, f.StartLine-1)
-	}
-	return all
-}
-
-func TestAnUpdateKeepsWhatAnotherRunAdded(t *testing.T) {
-	write := func(findings ...Finding) string { return Ledger{Head: head, Findings: findings}.Text(key, gate) }
-	blocker := func(n int) Finding { return finding(n, scorecard.Blocker) }
-	read := write(blocker(1))
-	meanwhile := write(blocker(1), blocker(2), finding(3, scorecard.Low))
-	r := Record{Read: read, Head: head, Findings: []Finding{blocker(4), finding(5, scorecard.Low)}, Gate: gate, Key: key}
-	if got := ids(r.Update()(meanwhile, nil)); !slices.Equal(got, []int{4, 5, 2}) {
-		t.Errorf("a whole run: %v", got)
-	}
-	r.Partial = true
-	if got := ids(r.Update()(meanwhile, nil)); !slices.Equal(got, []int{1, 2, 3, 4}) {
-		t.Errorf("the queue: %v", got)
-	}
-	if r.Findings = r.Findings[1:]; r.Update()("2.newer", nil) != "2.newer" {
-		t.Error("a run with nothing to add rewrote the block")
-	}
-}
-
 func TestAWaiverCoversWhatItsAuthorCouldRead(t *testing.T) {
 	nit, blocker := finding(1, scorecard.Nit), finding(1, scorecard.Blocker)
 	waiver := func(comment string) []Waiver { return []Waiver{{scorecard.Waiver{ID: nit.ID, By: "lead"}, comment}} }
 	// next is a run that sees some waivers at its start and others only at its end, and finds the blocker.
 	next := func(read string, early, late []Waiver) (text string, waived bool) {
-		l, _ := Open(read, key)
-		w := l.Waivers(early)
-		return Record{Read: read, Head: head, Findings: []Finding{blocker}, Waivers: w, Gate: gate, Key: key}.Update()(read, late), w.Of(blocker.Checked) != nil
+		prior := opened(read)
+		w := prior.Waivers(early)
+		return Record{Prior: prior, Head: head, Findings: []Finding{blocker}, Waivers: w, Gate: gate}.Next(Current{Comments: []string{read}, Waivers: late}).Text, w.Of(blocker.Checked) != nil
 	}
-	first := Ledger{Head: head, Findings: []Finding{nit}}.Text(key, gate)
+	first := written(Ledger{Head: head, Findings: []Finding{nit}}, key)
 	seen, _ := next(first, waiver("c1"), nil)
 	unchecked, _ := next(seen, nil, nil)
 	raced, _ := next(first, nil, waiver("c1"))
 	replaced := first
 	for range 2 {
-		l, _ := Open(replaced, key)
-		replaced = Record{Read: replaced, Head: head, Waivers: l.Waivers(nil), Gate: gate, Key: key}.Update()(replaced, nil)
+		prior := opened(replaced)
+		replaced = Record{Prior: prior, Head: head, Waivers: prior.Waivers(nil), Gate: gate}.Next(prior.Unchanged()).Text
 	}
 	refuted := blocker
 	refuted.Status = scorecard.Refuted
@@ -268,15 +187,16 @@ func TestAWaiverCoversWhatItsAuthorCouldRead(t *testing.T) {
 		read, comment string
 		want          bool
 	}{
-		"given for a nit":                    {first, "c1", false},
-		"a run later":                        {seen, "c1", false},
-		"after a run that did not count it":  {unchecked, "c1", false},
-		"given while the blocker was found":  {raced, "c1", false},
-		"after a review left the nit out":    {replaced, "c1", false},
-		"beside a refuted blocker":           {Ledger{Findings: []Finding{refuted, nit}}.Text(key, gate), "c1", false},
-		"given again":                        {seen, "c2", true},
-		"with no record":                     {"", "c1", true},
-		"in the policy, which has no limits": {first, "", true},
+		"given for a nit":                      {first, "c1", false},
+		"a run later":                          {seen, "c1", false},
+		"after a run that did not count it":    {unchecked, "c1", false},
+		"given while the blocker was found":    {raced, "c1", false},
+		"after a review left the nit out":      {replaced, "c1", false},
+		"beside a refuted blocker":             {written(Ledger{Findings: []Finding{refuted, nit}}, key), "c1", false},
+		"for a nit that there was no room for": {written(Ledger{Unlisted: scorecard.Nit}, key), "c1", false},
+		"given again":                          {seen, "c2", true},
+		"with no record":                       {"", "c1", true},
+		"in the policy, which has no limits":   {first, "", true},
 	} {
 		if _, waived := next(c.read, waiver(c.comment), nil); waived != c.want {
 			t.Errorf("%s: waived is %v", name, waived)

@@ -4,83 +4,143 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"sync"
+	"strings"
 
-	"github.com/council-action/council-action/internal/seal"
 	"github.com/council-action/council-action/scorecard"
 )
 
 // Record is what a run has to say to the next.
 type Record struct {
-	// Read is the ledger's text as the run found it.
-	Read string
+	Prior Prior
 	// Head is the pull request's commit, and Queued the merge group's, if the run is of one.
 	Head, Queued string
+	// Run is the workflow run, if it is the pull request's own job.
+	Run  int64
+	Push Push
 
-	Job      Job
 	Credit   Credit
 	Findings []Finding
 	Waivers  Waivers
 	// Partial says that the run cannot speak for the whole pull request, so it only adds the findings that fail the gate.
 	Partial bool
-
-	Gate scorecard.Gate
-	Key  seal.Key
+	Gate    scorecard.Gate
 }
 
-// Update returns the text that is to replace current, the ledger as it is just before it is written.
-// late holds the waivers that were commented while the run was under way.
-type Update func(current string, late []Waiver) string
+// Current is a pull request just before its ledger is written.
+type Current struct {
+	// Comments are as in Sources.
+	Comments []string
+	// Head is its commit, if that is known.
+	Head string
+	// Waivers were commented while the run was under way.
+	Waivers []Waiver
+	// OpenThreads are the ids of the findings whose inline thread is not marked as fixed.
+	OpenThreads []string
+}
 
-// Update begins to write the ledger, which with a thousand findings takes as long as a call to GitHub.
-func (r Record) Update() Update {
-	ours := Ledger{Head: r.Head, Job: r.Job, Credit: r.Credit, Findings: slices.Clone(r.Findings), Limits: r.Waivers.limits, Replaced: r.Waivers.replaced(r.Findings)}
-	for i, f := range ours.Findings {
-		if f.Said = cmp.Or(f.Said, r.Head); f.Status != scorecard.Unverified { // or a misquote would read as code that has gone
+// Unchanged is the pull request as the run found it.
+func (p Prior) Unchanged() Current { return Current{Comments: p.comments} }
+
+// Next is the ledger that follows a run.
+type Next struct {
+	Text string
+	// Joined are the blockers that other runs recorded while this one was under way, and that it did not find.
+	Joined []Finding
+	// Forgotten counts the blockers that Text has no room for.
+	Forgotten int
+}
+
+// Next returns the ledger that is to replace the current one.
+func (r Record) Next(now Current) Next {
+	overtaken := now.Head != "" && now.Head != r.Head
+	partial := r.Partial || overtaken || r.Prior.unread != nil
+	ours := r.ledger()
+	if !partial && len(now.Waivers) == 0 && slices.Equal(now.Comments, r.Prior.comments) {
+		return r.write(ours, now)
+	}
+	theirs, _ := decodeAll(now.Comments, r.Prior.key)
+	switch {
+	case overtaken && theirs.Head == now.Head: // the newer commit has its verdict
+		return Next{Text: now.Comments[0]}
+	case partial:
+		return r.addTo(theirs, ours, now)
+	default:
+		return r.replace(theirs, ours, now)
+	}
+}
+
+// ledger is what the run would write if it were alone.
+func (r Record) ledger() Ledger {
+	l := Ledger{
+		Head: r.Head, Job: r.Prior.Job, Credit: r.Credit, Limits: r.Waivers.limits, Replaced: r.Waivers.replaced(r.Findings),
+		Pushes: r.Prior.Pushes.After(r.Push),
+	}
+	if r.Run != 0 {
+		l.Job = Job{Run: r.Run, Head: r.Head}
+	}
+	if r.Gate.GapsAccepted == nil {
+		l.Lost = r.Prior.Lost
+	}
+	for _, f := range r.Findings {
+		f.Said = cmp.Or(f.Said, r.Head)
+		f.Held = f.Held || f.blocks(r.Gate)
+		if f.Status != scorecard.Unverified { // or a misquote would read as code that has gone
 			f.Since = cmp.Or(f.Since, r.Head)
 		}
 		if !f.carried {
 			f.Queued = r.Queued
 		}
-		ours.Findings[i] = f
+		l.Findings = append(l.Findings, f)
 	}
-	unchallenged := sync.OnceValue(func() string { return ours.Text(r.Key, r.Gate) })
-	if !r.Partial {
-		go unchallenged()
-	}
-	return func(current string, late []Waiver) string {
-		if !r.Partial && current == r.Read && len(late) == 0 {
-			return unchallenged()
-		}
-		theirs, _ := Open(current, r.Key)
-		limits := theirs.Waivers(late).limits
-		maps.Copy(limits, theirs.Limits)
-		if r.Partial {
-			maps.Insert(limits, maps.All(ours.Limits))
-			added := r.lacking(theirs.Findings, ours.Findings)
-			if len(added) == 0 && (current == "" || maps.Equal(limits, theirs.Limits)) {
-				return current
-			}
-			theirs.Head, theirs.Limits, theirs.Findings = cmp.Or(theirs.Head, r.Head), limits, append(theirs.Findings, added...)
-			return theirs.Text(r.Key, r.Gate)
-		}
-		// What we read and then dropped or fixed stays so. What another run added meanwhile is kept.
-		read, _ := Open(r.Read, r.Key)
-		merged := ours
-		maps.Copy(limits, ours.Limits)
-		merged.Limits, merged.Findings = limits, slices.Concat(ours.Findings, r.lacking(slices.Concat(read.Findings, ours.Findings), theirs.Findings))
-		merged.Overflow = theirs.Overflow && current != r.Read
-		return merged.Text(r.Key, r.Gate)
-	}
+	return l
 }
 
-// lacking returns those of from that fail the gate on a line where none of have does.
+// replace keeps what another run added meanwhile. What this one read, and then dropped or fixed, stays so.
+func (r Record) replace(theirs, ours Ledger, now Current) Next {
+	joined := r.lacking(slices.Concat(r.Prior.Findings, ours.Findings), theirs.Findings)
+	ours.Findings = slices.Concat(ours.Findings, joined)
+	ours.Limits = union(theirs.Waivers(now.Waivers).limits, theirs.Limits, ours.Limits)
+	ours.Pushes.ByPerson = ours.Pushes.ByPerson || theirs.Pushes.ByPerson
+	if theirs.Lost == full && r.Prior.Lost == "" {
+		ours.Lost = full
+	}
+	next := r.write(ours, now)
+	next.Joined = joined
+	return next
+}
+
+// addTo leaves the current ledger as it is, but for the blockers that it lacks.
+func (r Record) addTo(theirs, ours Ledger, now Current) Next {
+	added := slices.DeleteFunc(r.lacking(theirs.Findings, ours.Findings), func(f Finding) bool { return f.reopened })
+	merged := theirs
+	merged.Findings = slices.Concat(theirs.Findings, added)
+	merged.Lost = cmp.Or(theirs.Lost, ours.Lost)
+	merged.Pushes = theirs.Pushes.After(r.Push)
+	if len(now.Comments) > 0 || len(added) > 0 {
+		merged.Limits = union(theirs.Waivers(now.Waivers).limits, theirs.Limits, ours.Limits)
+	}
+	same := len(added) == 0 && merged.Lost == theirs.Lost && merged.Pushes == theirs.Pushes && maps.Equal(merged.Limits, theirs.Limits)
+	if same && len(now.Comments) <= 1 {
+		return Next{Text: strings.Join(now.Comments, "")}
+	}
+	if len(added) > 0 {
+		merged.Head = cmp.Or(theirs.Head, r.Head)
+	}
+	return r.write(merged, now)
+}
+
+func (r Record) write(l Ledger, now Current) (next Next) {
+	next.Text, next.Forgotten = fitter{key: r.Prior.key, gate: r.Gate, openThreads: now.OpenThreads}.fit(l)
+	return next
+}
+
+// lacking returns the blockers of from on lines where have has none.
 func (r Record) lacking(have, from []Finding) []Finding {
 	held := worst[string]{}
 	for _, f := range have {
-		if f.stops(r.Gate) {
+		if f.blocks(r.Gate) {
 			held.note(f.ID, f.Severity)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(from), func(f Finding) bool { return !f.stops(r.Gate) || held.reaches(f.ID, f.Severity) })
+	return slices.DeleteFunc(slices.Clone(from), func(f Finding) bool { return !f.blocks(r.Gate) || held.reaches(f.ID, f.Severity) })
 }

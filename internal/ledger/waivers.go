@@ -50,7 +50,7 @@ func (l Ledger) Waivers(all []Waiver) Waivers {
 		if w.byID[waiver.ID] = append(w.byID[waiver.ID], waiver); waiver.Comment == "" {
 			continue
 		}
-		w.limits[waiver.key()] = cmp.Or(l.Limits[waiver.key()], w.counted[waiver.ID], recorded[waiver.ID], scorecard.Blocker)
+		w.limits[waiver.key()] = cmp.Or(l.Limits[waiver.key()], w.counted[waiver.ID], recorded[waiver.ID], l.Unlisted, scorecard.Blocker)
 	}
 	return w
 }

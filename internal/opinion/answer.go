@@ -46,9 +46,15 @@ func moved(f ledger.Finding, to evidence.Match, o *scorecard.Opinion) ledger.Fin
 	if !f.Gone {
 		f.ID = to.ID
 	}
-	f.Status, f.Gone, f.Anywhere, f.Line = scorecard.Open, false, !to.Touches, to.ID
-	f.Location, f.Removed, f.InDiff = to.Location, to.Removed, to.InDiff
-	f.Target, f.Evidence, f.Suggestion = to.Ref(), o.Evidence, ""
+	if !to.Touches && to.Path != f.Path && len(f.From) == 0 {
+		f.From = []string{f.Path} // it counts while that file is in the change
+	}
+	f.Status, f.Gone = scorecard.Open, false
+	f.Location, f.Target = to.Location, to.Ref()
+	f.Line = to.ID
+	f.Anywhere = !to.Touches
+	f.Removed, f.InDiff = to.Removed, to.InDiff
+	f.Evidence, f.Suggestion = o.Evidence, ""
 	return f.Quoting(to)
 }
 
@@ -57,17 +63,21 @@ func moved(f ledger.Finding, to evidence.Match, o *scorecard.Opinion) ledger.Fin
 func recheck(f ledger.Finding, o *scorecard.Opinion, code Code, since *history.Since, head string) ledger.Finding {
 	f.Opinion, f.Judged = o, true
 	switch {
+	case f.Gone && f.Left:
+		return recheckLeft(f, o, code, head)
 	case f.Gone && !o.Upheld:
 		f.Status, f.Gone = scorecard.Fixed, false
 	case f.Gone:
 		if to, found := code.Find(o.Target, o.Evidence); found {
 			f = moved(f, to, o)
-			if f.CheckedAt = head; f.Anywhere && old(o) {
-				f.Status, f.Anywhere = scorecard.OutsideChange, false // the change no longer has a part in it
+			f.CheckedAt = head
+			if f.Anywhere && old(o) {
+				f = dormant(f)
 			}
 		}
 	case !o.Upheld:
-		if f.Fix = fix(f, o, since); f.Fix != nil {
+		f.Fix = fix(f, o, since)
+		if f.Fix != nil {
 			f.Status = scorecard.Fixed
 			break
 		}
@@ -75,5 +85,30 @@ func recheck(f ledger.Finding, o *scorecard.Opinion, code Code, since *history.S
 	default:
 		f.CheckedAt = head
 	}
+	return f
+}
+
+// recheckLeft decides a finding whose code is no longer part of the change. It counts only if a line of the change causes it.
+func recheckLeft(f ledger.Finding, o *scorecard.Opinion, code Code, head string) ledger.Finding {
+	cause, found := code.Find(o.Target, o.Evidence)
+	switch {
+	case o.Upheld && found && cause.Changed:
+		f = moved(f, cause, o)
+		f.CheckedAt = head
+		return f
+	case o.Upheld && !found && o.Evidence != "" && !old(o):
+		return f // it says that the change is the cause, and cannot show where
+	case !o.Upheld && !f.InBase:
+		f.Status, f.Gone = scorecard.Fixed, false
+		return f
+	default:
+		return dormant(f)
+	}
+}
+
+// dormant sets aside a finding in which the change no longer has a part.
+func dormant(f ledger.Finding) ledger.Finding {
+	f.Status, f.Dormant = scorecard.OutsideChange, true
+	f.Gone, f.Anywhere = false, false
 	return f
 }

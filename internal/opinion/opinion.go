@@ -22,8 +22,7 @@ type Question struct {
 
 // Rules say what is asked.
 type Rules struct {
-	Gate    scorecard.Gate
-	Waivers ledger.Waivers
+	Gate scorecard.Gate
 	// SecondOpinions is the setting. Rechecks are made without it too.
 	SecondOpinions bool
 	// Carried says that this run asks about the ledger's findings. Of a review's shards only one does.
@@ -35,6 +34,9 @@ type Rules struct {
 
 // since returns what changed since a finding was last checked. What a merge group had when it found one is not new to the next group.
 func (r Rules) since(f ledger.Finding) *history.Since {
+	if f.Left {
+		return r.Since("") // the whole change, in which to look for a cause
+	}
 	if r.Queued && f.Queued != "" && !r.Since(f.Queued).Whole {
 		return r.Since(f.Queued)
 	}
@@ -49,7 +51,7 @@ type topic struct {
 }
 
 // Questions returns the second opinions, and then the rechecks, that findings need.
-func Questions(findings []ledger.Finding, r Rules) (questions []Question) {
+func Questions(findings []ledger.Finding, waivers ledger.Waivers, r Rules) (questions []Question) {
 	asked := map[topic]int{}
 	ask := func(about topic, i int) {
 		if _, known := asked[about]; !known {
@@ -58,12 +60,12 @@ func Questions(findings []ledger.Finding, r Rules) (questions []Question) {
 		q := &questions[asked[about]]
 		q.Findings, q.at = append(q.Findings, findings[i]), append(q.at, i)
 	}
-	live := func(f ledger.Finding) bool { return !f.Own && f.Status != scorecard.Fixed }
+	live := func(f ledger.Finding) bool { return !f.Own && !f.Hidden() && !f.Dormant && f.Status != scorecard.Fixed }
 	decides := func(f ledger.Finding) bool {
-		return live(f) && r.Gate.Stops(f.Severity) && r.Waivers.Of(f.Checked) == nil && (r.Carried || !f.Carried())
+		return live(f) && f.NeedsRecheck(r.Gate) && waivers.Of(f.Checked) == nil && (r.Carried || !f.Carried())
 	}
 	for i, f := range findings {
-		if decides(f) && r.SecondOpinions && !f.Judged && !f.Gone {
+		if decides(f) && r.Gate.Stops(f.Severity) && r.SecondOpinions && !f.Judged && !f.Gone {
 			ask(topic{id: f.ID, origin: f.Origin}, i)
 		}
 	}

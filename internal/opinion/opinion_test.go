@@ -32,7 +32,7 @@ func pushes(t *testing.T, base, first, second rig.Files) (h *history.History, ea
 	contents := workspace.Contents{Change: c, Loaded: c.Files, Rules: secrets.Default()}
 	w, err := workspace.New(t.Context(), contents)
 	rig.Must(t, err)
-	return history.New(t.Context(), w, contents, func(string) bool { return false }, earlier), earlier
+	return history.New(t.Context(), w, contents, history.Scope{Excludes: func(string) bool { return false }}, earlier), earlier
 }
 
 func found(h *history.History, target, quote string, severity scorecard.Severity, at string) ledger.Finding {
@@ -43,7 +43,7 @@ func found(h *history.History, target, quote string, severity scorecard.Severity
 
 // answer gives every question the same answer.
 func answer(h *history.History, findings []ledger.Finding, o *scorecard.Opinion) (results []ledger.Finding, asked int) {
-	questions := Questions(findings, Rules{Gate: gate, SecondOpinions: true, Carried: true, Since: h.Since})
+	questions := Questions(findings, ledger.Waivers{}, Rules{Gate: gate, SecondOpinions: true, Carried: true, Since: h.Since})
 	answers := make([]*scorecard.Opinion, len(questions))
 	for i := range answers {
 		answers[i] = o
@@ -88,7 +88,7 @@ func TestWhatASecondOpinionDoes(t *testing.T) {
 	}
 
 	line := []ledger.Finding{found(h, "a.c", "added(bug);", scorecard.Blocker, ""), found(h, "a.c", "added(", scorecard.Blocker, ""), found(h, "a.c", "added(bug);", scorecard.Low, "")}
-	questions := Questions(line, Rules{Gate: gate, SecondOpinions: true})
+	questions := Questions(line, ledger.Waivers{}, Rules{Gate: gate, SecondOpinions: true})
 	if len(questions) != 1 || len(questions[0].Findings) != 2 || len(questions[0].Lesser) != 1 {
 		t.Errorf("three claims on one line: %+v", questions)
 	}

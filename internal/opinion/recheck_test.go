@@ -20,8 +20,8 @@ func stored(findings ...ledger.Finding) ledger.Ledger {
 	for i := range findings {
 		findings[i].Judged = true
 	}
-	l, _ := ledger.Open(ledger.Ledger{Findings: findings}.Text(seal.Key{}, gate), seal.Key{})
-	return l
+	text := ledger.Record{Findings: findings, Gate: gate}.Next(ledger.Current{}).Text
+	return ledger.Open(ledger.Sources{Comments: []string{text}}, seal.Key{}).Ledger
 }
 
 // rechecked says what one answer to every recheck makes of a ledger's findings.
@@ -105,7 +105,7 @@ func TestAQuoteThatIsGoneIsNotAskedAboutWithOneThatIsThere(t *testing.T) {
 	before, _ := pushes(t, nil, rig.Files{"a.ts": unsigned + "more();\n"}, nil)
 	h, earlier := pushes(t, nil, rig.Files{"a.ts": unsigned + "more();\n"}, rig.Files{"a.ts": unsigned})
 	l := stored(found(before, "a.ts", unsigned+"more();", scorecard.Blocker, earlier), found(before, "a.ts", unsigned, scorecard.Blocker, earlier))
-	questions := Questions(l.Carry(h, gate, nil, ledger.Waivers{}), Rules{Gate: gate, Carried: true, Since: h.Since})
+	questions := Questions(l.Carry(h, gate, nil, ledger.Waivers{}), ledger.Waivers{}, Rules{Gate: gate, Carried: true, Since: h.Since})
 	if len(questions) != 2 || slices.ContainsFunc(questions, func(q Question) bool { return len(q.Findings) != 1 }) {
 		t.Errorf("%+v", questions)
 	}

@@ -97,6 +97,12 @@ func (g *GitHub) edit(comments *[]*Comment) func(http.Header, *http.Request, Com
 	}
 }
 
+func (g *GitHub) deleteComment(_ http.Header, r *http.Request, _ nothing) (raw, *refusal) {
+	c, refused := find(g.Comments, r)
+	g.Comments = slices.DeleteFunc(g.Comments, func(other *Comment) bool { return other == c })
+	return "", refused
+}
+
 func find(comments []*Comment, r *http.Request) (*Comment, *refusal) {
 	if i := slices.IndexFunc(comments, func(c *Comment) bool { return c.ID == pathID(r) }); i >= 0 {
 		return comments[i], nil

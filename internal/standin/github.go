@@ -114,6 +114,7 @@ func NewGitHub(gitDir string) *GitHub {
 	route(api, "GET "+issue+"/comments", g.list(&g.Comments))
 	route(api, "POST "+issue+"/comments", g.createComment)
 	route(api, "PATCH "+repo+"/issues/comments/{id}", g.edit(&g.Comments))
+	route(api, "DELETE "+repo+"/issues/comments/{id}", g.deleteComment)
 	route(api, "GET "+pull+"/comments", g.list(&g.ReviewComments))
 	route(api, "POST "+pull+"/comments", g.createReviewComment)
 	route(api, "PATCH "+repo+"/pulls/comments/{id}", g.edit(&g.ReviewComments))
@@ -179,7 +180,7 @@ type raw string
 func route[In, Out any](mux *http.ServeMux, pattern string, handle func(http.Header, *http.Request, In) (Out, *refusal)) {
 	mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		var in In
-		if err := json.NewDecoder(r.Body).Decode(&in); err != nil && r.Method != http.MethodGet {
+		if err := json.NewDecoder(r.Body).Decode(&in); err != nil && r.Method != http.MethodGet && r.Method != http.MethodDelete {
 			refuse(w, &refusal{http.StatusBadRequest, "Problems parsing JSON"})
 			return
 		}

@@ -47,7 +47,9 @@ func (w Writer) Questions(questions []opinion.Question, batches []plan.Batch) (c
 			personas = append(personas, f.Persona())
 		}
 		slices.Sort(personas)
-		calls = append(calls, dispatch.Call{Task: t, Files: files, Personas: slices.Compact(personas), Finding: f.ID, Tokens: t.EstimatedTokens()})
+		calls = append(calls, dispatch.Call{
+			Task: t, Files: files, Personas: slices.Compact(personas), Finding: f.ID, Tokens: t.EstimatedTokens(), Fingerprint: w.fingerprint(t, files),
+		})
 	}
 	return calls
 }
@@ -80,7 +82,12 @@ func (w Writer) secondOpinion(q opinion.Question, batches []plan.Batch) (questio
 func (w Writer) recheck(q opinion.Question) (question, material string, files []string) {
 	f := q.Findings[0]
 	question = "The quoted code is still there. Does the claim still hold? If not, quote code that the changes shown added, removed or re-indented, and that fixes it."
-	if f.Gone {
+	switch {
+	case f.Left:
+		question = "The quoted code is no longer part of this change: the base branch has it, or it was put back as it was. " +
+			"If the defect is gone, do not uphold the claim. If this change causes the failure, uphold it and quote the changed line that causes it. " +
+			"If the failure is there without this change, uphold it and leave the quote empty."
+	case f.Gone:
 		question = "The quoted code is no longer in the change. Is the defect gone with it? If it was only moved or rewritten, uphold the claim and quote the code that has it now."
 	}
 	heading := "What changed since the claim was last checked:\n"

@@ -4,18 +4,15 @@ package task
 import (
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/dispatch"
-	"github.com/council-action/council-action/internal/ledger"
 	"github.com/council-action/council-action/internal/plan"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/internal/workspace"
-	"github.com/council-action/council-action/scorecard"
 )
 
 const maxIntent = 4000
@@ -26,6 +23,9 @@ type Writer struct {
 	Plan      *plan.Plan
 	Workspace *workspace.Workspace
 	Scan      bool
+	// Version is ours, and Blob identifies the content of a file of the head.
+	Version string
+	Blob    func(path string) string
 }
 
 // Intent returns what the author says of a change, or failing that its commits' messages, fit for a prompt, and a notice if it was cut.
@@ -52,10 +52,13 @@ func (w Writer) Reviews(batches []plan.Batch, intent string) (calls []dispatch.C
 		task := w.task(b.Persona, delegate.Request{
 			Persona: b.Persona.Name, Target: files[0], ContextFiles: files[1:], Question: question, TimeoutSeconds: w.InForce.Settings.Timeout,
 		}, files)
-		if task.Material = w.Workspace.MaskDiff(plan.Diff(b.Parts)); b.Persona.Name == policy.CodeReviewer {
+		task.Material = w.Workspace.MaskDiff(plan.Diff(b.Parts))
+		if b.Persona.Name == policy.CodeReviewer {
 			task.Intent = intent
 		}
-		calls = append(calls, dispatch.Call{Task: task, Files: files, Personas: []string{b.Persona.Name}, Tokens: task.EstimatedTokens()})
+		calls = append(calls, dispatch.Call{
+			Task: task, Files: files, Personas: []string{b.Persona.Name}, Tokens: task.EstimatedTokens(), Fingerprint: w.fingerprint(task, files),
+		})
 	}
 	return calls
 }
@@ -75,27 +78,4 @@ func (w Writer) task(persona *policy.Persona, request delegate.Request, files []
 	t := delegate.Task{Request: request, Brief: persona.Brief, Guidance: w.InForce.Guidance(files), Schema: persona.Schema, SchemaFile: persona.SchemaFile}
 	t.Model, t.Effort = w.InForce.Settings.ModelFor(persona.Name)
 	return t
-}
-
-// Shapes returns the changed files as credit sees them. versions are whatever else, once it changes, calls for a new review.
-func (w Writer) Shapes(versions ...string) []ledger.File {
-	files, byPersona := make([]ledger.File, len(w.Plan.Fates)), map[*policy.Persona]string{}
-	for i, fate := range w.Plan.Fates {
-		f := fate.File
-		if files[i].Paths = change.Paths([]*change.File{f}); fate.Listed.Status != scorecard.FileReviewed {
-			continue
-		}
-		parts := append([]string{
-			w.InForce.Settings.BaseURL, w.InForce.Guidance([]string{f.Path}), f.Old.Blob, f.New.Blob, strconv.FormatBool(f.New.Link()),
-		}, versions...)
-		for _, persona := range fate.Personas {
-			if byPersona[persona] == "" {
-				t := w.task(persona, delegate.Request{Persona: persona.Name, Question: w.question()}, nil)
-				byPersona[persona] = text.Digest(t.Digest(), t.Model, t.Effort)
-			}
-			parts = append(parts, byPersona[persona])
-		}
-		files[i].Shape = text.Digest(parts...)
-	}
-	return files
 }
