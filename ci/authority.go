@@ -153,7 +153,11 @@ func (a *authority) shown(cmd postedCommand) scorecard.Severity {
 
 // waiver returns what a command waives, if it was not refused.
 func (a *authority) waiver(cmd postedCommand) CommentWaiver {
-	return CommentWaiver{Waiver: cmd.waiver(), Comment: cmd.in.key()}
+	w := CommentWaiver{Waiver: cmd.waiver(), Comment: cmd.in.key()}
+	if cmd.thread != nil {
+		w.AtMost = a.shown(cmd)
+	}
+	return w
 }
 
 func (a *authority) needsWrite(ctx context.Context, login string) string {

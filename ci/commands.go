@@ -26,6 +26,8 @@ type CommentWaiver struct {
 	scorecard.Waiver
 	// Comment is a key that stays the comment's, such as "c123", or "r456" for one on the diff.
 	Comment string
+	// AtMost is the severity that its thread showed, if it is a reply that names no id.
+	AtMost scorecard.Severity
 }
 
 // postedCommand is a command in a comment.

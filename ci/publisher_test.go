@@ -83,7 +83,7 @@ func TestTheUpdateSeesWhatCameDuringTheReview(t *testing.T) {
 	var seen []Stored
 	h.Fail(standin.Fault{Method: "PATCH", PathHolds: "issues", Status: 502, Stored: true})
 	p.publish(t.Context(), h.report(), func(now Stored) string { seen = append(seen, now); return "1.last" })
-	waivers := []CommentWaiver{{scorecard.Waiver{ID: findingID, By: "late", Reason: "New."}, fmt.Sprint("r", late.ID)}}
+	waivers := []CommentWaiver{{scorecard.Waiver{ID: findingID, By: "late", Reason: "New."}, fmt.Sprint("r", late.ID), scorecard.Blocker}}
 	equal(t, "before each attempt", seen, []Stored{
 		{Ledgers: []string{"1.other"}, Head: h.Head, Waivers: waivers, OpenThreads: []string{findingID}},
 		{Ledgers: []string{"1.last"}, Head: h.Head, Waivers: waivers, OpenThreads: []string{findingID}},

@@ -14,6 +14,8 @@ type Waiver struct {
 	scorecard.Waiver
 	// Comment identifies the comment.
 	Comment string
+	// AtMost, if it is set, is the worst severity that its author was shown, whatever the ledger had.
+	AtMost scorecard.Severity
 }
 
 func (w Waiver) key() string { return w.Comment + " " + w.ID }
@@ -79,10 +81,19 @@ func (w Waivers) naming(f scorecard.Checked) []Waiver {
 	return all
 }
 
+// limit returns the worst severity that a waiver in a comment covers.
+func (w Waivers) limit(waiver Waiver) scorecard.Severity {
+	recorded := w.limits[waiver.key()]
+	if waiver.AtMost != "" && recorded.Above(waiver.AtMost) {
+		return waiver.AtMost
+	}
+	return recorded
+}
+
 // Of returns the waiver that covers a finding, or nil.
 func (w Waivers) Of(f scorecard.Checked) *scorecard.Waiver {
 	for _, waiver := range w.naming(f) {
-		if waiver.Comment == "" || !f.Severity.Above(w.limits[waiver.key()]) {
+		if waiver.Comment == "" || !f.Severity.Above(w.limit(waiver)) {
 			return &waiver.Waiver
 		}
 	}
@@ -94,7 +105,7 @@ func (w Waivers) Outgrown(open []scorecard.Checked) (notices []string) {
 	for _, f := range open {
 		if named := w.naming(f); len(named) > 0 {
 			notices = append(notices, fmt.Sprintf("`%s` waived `%s` as %s. It is now %s, which needs a new waiver.",
-				named[0].By, f.ID, w.limits[named[0].key()], f.Severity))
+				named[0].By, f.ID, w.limit(named[0]), f.Severity))
 		}
 	}
 	return notices
