@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -52,6 +54,33 @@ func TestNoPartOfAnOlderCredentialReachesTheProvider(t *testing.T) {
 		equal(t, "a later request starts with an earlier one's results", strings.HasPrefix(seen, earlier.ToolOutput), true)
 	}
 	holds(t, w.CLI(run.Checkout, nil, "verify", run.Outputs["run-dir"]).Stdout, "verified")
+}
+
+// No call names a file here, so only the place of a cut can tell that it went through a credential.
+func TestACutThroughACredentialShowsNeitherHalf(t *testing.T) {
+	t.Parallel()
+	var tokens []string
+	for i := range 40 {
+		tokens = append(tokens, "ghp_"+rig.Letters(fmt.Sprint("token", i), 36))
+	}
+	w := world(t, rig.Files{"many.txt": strings.Join(tokens[1:], "\n") + "\n", "one.txt": tokens[0] + " is all\n"}, nil)
+	session := regexp.MustCompile(`session ID (\d+)`)
+	w.Model.Follow(func(r standin.Request) standin.Reply {
+		switch r.Turn {
+		case 0:
+			return standin.Call("exec_command", `{"cmd":"cat $(find . | grep many)","max_output_tokens":53}`)
+		case 1:
+			return standin.Call("exec_command",
+				`{"cmd":"f=$(find . | grep one); head -c 20 $f; read -rs x; tail -c +21 $f","tty":true,"yield_time_ms":2000}`)
+		case 2:
+			return standin.Call("write_stdin", `{"session_id":`+session.FindStringSubmatch(r.ToolOutput)[1]+`,"chars":"\n","yield_time_ms":2000}`)
+		}
+		return standin.Findings()
+	})
+	ends(t, w, w.Action(alone), passed)
+	seen := w.Model.Take()[3].ToolOutput
+	holds(t, seen, "[REDACTED]…", "truncated…[REDACTED]", "[REDACTED] is all")
+	showsNoPiece(t, seen, tokens...)
 }
 
 func TestWithAChatGPTLoginTheHookMasksAndNothingIsPublished(t *testing.T) {

@@ -65,13 +65,14 @@ type usage struct {
 }
 
 type item struct {
-	Type    string    `json:"type"`
-	Role    string    `json:"role,omitempty"`
-	Phase   string    `json:"phase,omitempty"`
-	Content []content `json:"content,omitempty"`
-	CallID  string    `json:"call_id,omitempty"`
-	Name    string    `json:"name,omitempty"`
-	Input   string    `json:"input,omitempty"`
+	Type      string    `json:"type"`
+	Role      string    `json:"role,omitempty"`
+	Phase     string    `json:"phase,omitempty"`
+	Content   []content `json:"content,omitempty"`
+	CallID    string    `json:"call_id,omitempty"`
+	Name      string    `json:"name,omitempty"`
+	Input     string    `json:"input,omitempty"`
+	Arguments string    `json:"arguments,omitempty"`
 }
 
 type content struct {
@@ -109,6 +110,11 @@ func Opinion(o scorecard.Opinion) Reply { return Say(toJSON(o)) }
 // Script runs JavaScript that can call Codex's tools, as its default model does.
 func Script(source string) Reply {
 	return Reply{item: item{Type: "custom_tool_call", Name: "exec", Input: source}}
+}
+
+// Call calls one of Codex's tools with JSON arguments, as a model without code mode does.
+func Call(tool, arguments string) Reply {
+	return Reply{item: item{Type: "function_call", Name: tool, Arguments: arguments}}
 }
 
 // Run runs a shell command.
