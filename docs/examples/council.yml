@@ -8,7 +8,7 @@ model: house-model
 models:
   second-opinion: {effort: high}
 prices: # dollars for a million tokens
-  house-model: {input: 2, cached: 0.5, output: 10}
+  house-model: {input: 2, cached: 0.5, cache-write: 2.5, output: 10}
 max-cost: 5
 
 waive-by: [maintain, "@acme/security"]
