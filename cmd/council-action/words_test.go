@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/standin"
+	"github.com/council-action/council-action/scorecard"
 )
 
 func TestEveryPlaceSaysWhoReallyMayWaive(t *testing.T) {
@@ -18,4 +20,27 @@ func TestEveryPlaceSaysWhoReallyMayWaive(t *testing.T) {
 	} {
 		holds(t, text, "with admin permission (not the author)")
 	}
+}
+
+func TestAReplyToANitDoesNotWaiveTheBlockerThatTheLedgerHas(t *testing.T) {
+	t.Parallel()
+	w := buggy(t, nil, nil)
+	g, inline := w.GitHub, inputs("personas", "security-reviewer", "inline-comments", "true")
+	g.Permissions["lead"] = "write"
+	nit := blocker
+	nit.Severity, nit.Claim = scorecard.Nit, "It has no braces."
+	w.Model.Follow(standin.Reviewer(nit))
+	ends(t, w, w.Action(inline), passed)
+
+	w.Push(rig.Files{login: after + "more();\n"})
+	w.Model.Follow(standin.Reviewer(blocker))
+	ends(t, w, w.Action(inputs("personas", "security-reviewer")), blocked)
+	thread := g.ReviewComments[0]
+	g.Reply(thread, "lead", "/council waive We write no braces here.")
+	ends(t, w, w.Action(inline), blocked)
+	holds(t, thread.Body, blocker.Claim)
+	holds(t, ends(t, w, w.Action(inline), blocked).Summary, "as nit. It is now blocker")
+
+	g.Reply(thread, "lead", "/council waive Only tests set this flag.")
+	ends(t, w, w.Action(inline), passed)
 }
