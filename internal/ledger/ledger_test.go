@@ -165,7 +165,9 @@ func TestAFixStandsUntilItIsUndone(t *testing.T) {
 
 func TestAWaiverCoversWhatItsAuthorCouldRead(t *testing.T) {
 	nit, blocker := finding(1, scorecard.Nit), finding(1, scorecard.Blocker)
-	waiver := func(comment string) []Waiver { return []Waiver{{Waiver: scorecard.Waiver{ID: nit.ID, By: "lead"}, Comment: comment}} }
+	waiver := func(comment string) []Waiver {
+		return []Waiver{{Waiver: scorecard.Waiver{ID: nit.ID, By: "lead"}, Comment: comment}}
+	}
 	// next is a run that sees some waivers at its start and others only at its end, and finds the blocker.
 	next := func(read string, early, late []Waiver) (text string, waived bool) {
 		prior := opened(read)
