@@ -152,8 +152,8 @@ func TestAcceptedGapsHoldForOneCommit(t *testing.T) {
 	w.GitHub.Say("owner", "/council accept-gaps "+w.GitHub.Head[:7]+" Outage.")
 	holds(t, ends(t, w, strict(rig.Job{}), "incomplete failure 1 codex_not_installed").Summary, "whole SHA")
 	w.GitHub.Say("owner", "/council accept-gaps "+w.GitHub.Head+" Outage.")
-	holds(t, ends(t, w, strict(rig.Job{}), gapped+"codex_not_installed").Summary, "by `owner`: Outage.")
-	ends(t, w, strict(w.Queue()), gapped+"codex_not_installed")
+	holds(t, ends(t, w, strict(rig.Job{}), "incomplete neutral 0 codex_not_installed").Summary, "by `owner`: Outage.")
+	ends(t, w, strict(w.Queue()), "incomplete neutral 0 codex_not_installed")
 	w.Push(rig.Files{"more.ts": "more();\n"})
 	ends(t, w, strict(rig.Job{}), "incomplete failure 1 codex_not_installed")
 }

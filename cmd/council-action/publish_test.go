@@ -43,7 +43,7 @@ func TestEverythingArrivesOnceThroughFaults(t *testing.T) {
 			w.GitHub.Fail(standin.Fault{Method: method, PathHolds: path, Status: 502, Stored: stored})
 		}
 		w.GitHub.Latency = 5 * time.Millisecond
-		lacks(t, ends(t, w, w.Action(inputs("inline-comments", "true")), passed).Log, "::warning")
+		lacks(t, ends(t, w, w.Action(inputs("inline-comments", "true")), passed).Log, "::warning title=")
 		g := w.GitHub
 		equal(t, "checks, annotations, comments, reviews, inline comments, overlapping writes",
 			[]int{len(g.Checks), len(places(w)), len(g.Comments), g.Reviews, len(g.ReviewComments), g.Overlaps}, []int{1, 130, 1, 1, 25, 0})

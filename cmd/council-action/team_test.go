@@ -47,7 +47,7 @@ func TestAnAuthorIsSkippedOnlyForTheirOwnPush(t *testing.T) {
 		{"person", "renovate[bot]", "gap codex_not_installed"},
 	} {
 		w.GitHub.Author = c[0]
-		job := rig.Job{Payload: fmt.Sprintf(`"sender":{"login":%q},"pull_request":%s`, c[1], w.GitHub.PullJSON()), Env: w.WithoutCodex()}
+		job := rig.Job{Payload: fmt.Sprintf(`"action":"synchronize","sender":{"login":%q},"pull_request":%s`, c[1], w.GitHub.PullJSON()), Env: w.WithoutCodex()}
 		equal(t, c[0]+" and "+c[1], fates(w.Action(job).Report())[login], c[2])
 	}
 }
