@@ -23,26 +23,26 @@ linters:
           allow: [github.com/council-action/council-action/scorecard, github.com/council-action/council-action/annotate]
           deny: [{pkg: github.com/council-action/council-action, desc: only scorecard and annotate}]
         review:
-          files: ["${base-path}/delegate/**", "${base-path}/internal/**", "!${base-path}/internal/backtest/**", "!$test"]
+          files: ["${base-path}/delegate/**", "${base-path}/internal/**", "!${base-path}/internal/local/backtest/**", "!$test"]
           deny:
             - {pkg: github.com/council-action/council-action/annotate, desc: the report is all that a publisher sees}
             - {pkg: github.com/council-action/council-action/ci, desc: the report is all that a publisher sees}
         backtest:
-          files: ["${base-path}/internal/backtest/**", "!$test"]
+          files: ["${base-path}/internal/local/backtest/**", "!$test"]
           deny: [{pkg: github.com/council-action/council-action/ci, desc: a backtest never calls GitHub}]
         leaves:
           files:
             - "${base-path}/internal/**"
-            - "!${base-path}/internal/backtest/**"
-            - "!${base-path}/internal/conductor/**"
-            - "!${base-path}/internal/dispatch/**"
+            - "!${base-path}/internal/local/backtest/**"
+            - "!${base-path}/internal/review/**"
+            - "!${base-path}/internal/review/dispatch/**"
             - "!${base-path}/internal/report/**"
-            - "!${base-path}/internal/task/**"
+            - "!${base-path}/internal/review/calls/**"
             - "!$test"
           deny:
             - {pkg: github.com/council-action/council-action/delegate, desc: a leaf imports only scorecard and leaves}
-            - {pkg: github.com/council-action/council-action/internal/conductor, desc: a leaf imports only scorecard and leaves}
-            - {pkg: github.com/council-action/council-action/internal/dispatch, desc: a leaf imports only scorecard and leaves}
+            - {pkg: github.com/council-action/council-action/internal/review, desc: a leaf imports only scorecard and leaves}
+            - {pkg: github.com/council-action/council-action/internal/review/dispatch, desc: a leaf imports only scorecard and leaves}
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/council-action/council-action/internal/standin"
+	"github.com/council-action/council-action/internal/testkit/standin"
 )
 
 func TestTheNextRunClosesAnAbandonedCheck(t *testing.T) {

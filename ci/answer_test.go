@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/council-action/council-action/internal/standin"
+	"github.com/council-action/council-action/internal/testkit/standin"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/council-action/council-action/internal/standin"
+	"github.com/council-action/council-action/internal/testkit/standin"
 )
 
 func (h *hub) commands(rules WaiveRules) Commands {

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
 func TestWhoLastEditedAComment(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/council-action/council-action/internal/standin"
+	"github.com/council-action/council-action/internal/testkit/standin"
 	"github.com/council-action/council-action/scorecard"
 )
 

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 
 	"github.com/council-action/council-action/internal/codex"
-	"github.com/council-action/council-action/internal/hook"
-	"github.com/council-action/council-action/internal/relay"
-	"github.com/council-action/council-action/internal/shell"
+	"github.com/council-action/council-action/internal/codex/hook"
+	"github.com/council-action/council-action/internal/codex/relay"
+	"github.com/council-action/council-action/internal/codex/shell"
 	"github.com/council-action/council-action/scorecard"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/council-action/council-action/internal/evidence"
+	"github.com/council-action/council-action/internal/change/evidence"
 	"github.com/council-action/council-action/internal/secrets"
 )
 

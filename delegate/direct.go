@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/council-action/council-action/internal/codex"
-	"github.com/council-action/council-action/internal/relay"
+	"github.com/council-action/council-action/internal/codex/relay"
 )
 
 // callDirect runs Codex once with a ChatGPT login. No request passes through us, so the

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/council-action/council-action/internal/codex"
-	"github.com/council-action/council-action/internal/hook"
+	"github.com/council-action/council-action/internal/codex/hook"
 )
 
 //go:embed smoke

@@ -1,8 +1,8 @@
 package delegate
 
 import (
-	"github.com/council-action/council-action/internal/evidence"
-	"github.com/council-action/council-action/internal/hook"
+	"github.com/council-action/council-action/internal/change/evidence"
+	"github.com/council-action/council-action/internal/codex/hook"
 	"github.com/council-action/council-action/scorecard"
 )
 

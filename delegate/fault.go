@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/council-action/council-action/internal/codex"
-	"github.com/council-action/council-action/internal/relay"
-	"github.com/council-action/council-action/internal/shell"
+	"github.com/council-action/council-action/internal/codex/relay"
+	"github.com/council-action/council-action/internal/codex/shell"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )

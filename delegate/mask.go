@@ -1,7 +1,7 @@
 package delegate
 
 import (
-	"github.com/council-action/council-action/internal/relay"
+	"github.com/council-action/council-action/internal/codex/relay"
 	"github.com/council-action/council-action/internal/secrets"
 )
 

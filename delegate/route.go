@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/council-action/council-action/internal/codex"
-	"github.com/council-action/council-action/internal/relay"
+	"github.com/council-action/council-action/internal/codex/relay"
 	"github.com/council-action/council-action/scorecard"
 )
 

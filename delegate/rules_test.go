@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/council-action/council-action/internal/hook"
+	"github.com/council-action/council-action/internal/codex/hook"
 	"github.com/council-action/council-action/scorecard"
 )
 

@@ -9,10 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/council-action/council-action/internal/answer"
 	"github.com/council-action/council-action/internal/codex"
-	"github.com/council-action/council-action/internal/hook"
-	"github.com/council-action/council-action/internal/shell"
+	"github.com/council-action/council-action/internal/codex/answer"
+	"github.com/council-action/council-action/internal/codex/hook"
+	"github.com/council-action/council-action/internal/codex/shell"
 	"github.com/council-action/council-action/scorecard"
 )
 

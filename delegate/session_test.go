@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/council-action/council-action/delegate"
-	"github.com/council-action/council-action/internal/hook"
-	"github.com/council-action/council-action/internal/rig"
-	"github.com/council-action/council-action/internal/standin"
+	"github.com/council-action/council-action/internal/codex/hook"
+	"github.com/council-action/council-action/internal/testkit/rig"
+	"github.com/council-action/council-action/internal/testkit/standin"
 	"github.com/council-action/council-action/scorecard"
 )
 

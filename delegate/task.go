@@ -4,8 +4,8 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/council-action/council-action/internal/answer"
 	"github.com/council-action/council-action/internal/budget"
+	"github.com/council-action/council-action/internal/codex/answer"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )

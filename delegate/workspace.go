@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/council-action/council-action/internal/evidence"
+	"github.com/council-action/council-action/internal/change/evidence"
 	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/internal/text"
 )

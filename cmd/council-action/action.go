@@ -9,8 +9,8 @@ import (
 
 	"github.com/council-action/council-action/ci"
 	"github.com/council-action/council-action/internal/change"
-	"github.com/council-action/council-action/internal/conductor"
 	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/internal/review"
 )
 
 func (a *app) actionCommand() *cobra.Command {
@@ -86,6 +86,6 @@ func (a *action) openRepo(ctx context.Context) (*change.Repo, error) {
 	return repo, err
 }
 
-func (a *action) subject(ctx context.Context, repo *change.Repo, r ci.Range, defaultTip string) (conductor.Subject, error) {
-	return conductor.Read(ctx, repo, change.Commits{Base: r.Base, Head: r.Head, Tree: r.Head, Policy: defaultTip}, policy.Request{Given: a.given, Token: a.runner.Input("policy-token")})
+func (a *action) subject(ctx context.Context, repo *change.Repo, r ci.Range, defaultTip string) (review.Subject, error) {
+	return review.Read(ctx, repo, change.Commits{Base: r.Base, Head: r.Head, Tree: r.Head, Policy: defaultTip}, policy.Request{Given: a.given, Token: a.runner.Input("policy-token")})
 }

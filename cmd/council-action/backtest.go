@@ -13,12 +13,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/council-action/council-action/annotate"
-	"github.com/council-action/council-action/internal/backtest"
 	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/change"
-	"github.com/council-action/council-action/internal/conductor"
-	"github.com/council-action/council-action/internal/plan"
+	"github.com/council-action/council-action/internal/local/backtest"
 	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/internal/review"
+	"github.com/council-action/council-action/internal/review/plan"
 	"github.com/council-action/council-action/internal/runfolder"
 )
 
@@ -106,15 +106,15 @@ type pastReviewer struct {
 	say    func(line string)
 }
 
-func (r pastReviewer) Review(ctx context.Context, s conductor.Subject, p *plan.Plan, shared *budget.Budget) (conductor.Result, error) {
+func (r pastReviewer) Review(ctx context.Context, s review.Subject, p *plan.Plan, shared *budget.Budget) (review.Result, error) {
 	s.Settings.OutDir = r.folder.Path(fmt.Sprintf("%.7s", s.Change.Commits.Head))
 	res, err := openResources(ctx, s.Change.Repo, s.Settings, localAccess(), func(string) {})
 	if err != nil {
-		return conductor.Result{}, err
+		return review.Result{}, err
 	}
 	defer res.close()
 	res.Budget = shared
-	result, err := conductor.Review(ctx, s, p, res.Options)
+	result, err := review.Run(ctx, s, p, res.Options)
 	if err != nil {
 		return result, err
 	}

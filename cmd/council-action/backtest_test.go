@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/council-action/council-action/internal/backtest"
-	"github.com/council-action/council-action/internal/rig"
-	"github.com/council-action/council-action/internal/standin"
+	"github.com/council-action/council-action/internal/local/backtest"
+	"github.com/council-action/council-action/internal/testkit/rig"
+	"github.com/council-action/council-action/internal/testkit/standin"
 )
 
 func runBacktest(t *testing.T, w *rig.World, repo *rig.Repo, args ...string) (result backtest.Result, verdicts string) {

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/council-action/council-action/internal/rig"
-	"github.com/council-action/council-action/internal/standin"
+	"github.com/council-action/council-action/internal/testkit/rig"
+	"github.com/council-action/council-action/internal/testkit/standin"
 )
 
 func bigWorld(t *testing.T, bulk rig.Bulk, head rig.Files) *rig.World {

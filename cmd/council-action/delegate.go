@@ -8,9 +8,9 @@ import (
 
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/change"
-	"github.com/council-action/council-action/internal/conductor"
-	"github.com/council-action/council-action/internal/plan"
 	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/internal/review"
+	"github.com/council-action/council-action/internal/review/plan"
 )
 
 func (a *app) delegateCommand() *cobra.Command {
@@ -29,8 +29,8 @@ Exit codes: 0 the response is ok, 1 it failed, 2 the request is malformed.`,
 			return 0, policy.Usage(fmt.Errorf("malformed request: %w. Send one JSON object with persona, target and question, "+
 				"and optionally context_files, sandbox and timeout_seconds", err))
 		}
-		return l.withResources(ctx, func(s conductor.Subject, p *plan.Plan, res *resources) (exitCode, error) {
-			outcome, err := conductor.Ask(ctx, s, p, request, res.Options)
+		return l.withResources(ctx, func(s review.Subject, p *plan.Plan, res *resources) (exitCode, error) {
+			outcome, err := review.Ask(ctx, s, p, request, res.Options)
 			if err == nil {
 				err = res.folder.WriteDecisions(outcome.Decisions)
 			}

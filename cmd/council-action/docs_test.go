@@ -17,8 +17,8 @@ import (
 
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/policy"
-	"github.com/council-action/council-action/internal/rig"
-	"github.com/council-action/council-action/internal/standin"
+	"github.com/council-action/council-action/internal/testkit/rig"
+	"github.com/council-action/council-action/internal/testkit/standin"
 	"github.com/council-action/council-action/scorecard"
 )
 

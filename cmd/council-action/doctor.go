@@ -13,8 +13,8 @@ import (
 	"github.com/council-action/council-action/annotate"
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/change"
-	"github.com/council-action/council-action/internal/conductor"
 	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/internal/review"
 	"github.com/council-action/council-action/internal/runfolder"
 )
 
@@ -46,7 +46,7 @@ func settingsHere(ctx context.Context, given policy.Values) (policy.Settings, er
 		return settings, policy.Usage(err)
 	}
 	defer repo.Close()
-	subject, err := conductor.Read(ctx, repo, change.Commits{Policy: repo.DefaultBranch(ctx)}, localPolicy(given))
+	subject, err := review.Read(ctx, repo, change.Commits{Policy: repo.DefaultBranch(ctx)}, localPolicy(given))
 	if err != nil {
 		return policy.Settings{}, err
 	}

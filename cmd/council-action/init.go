@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/council-action/council-action/internal/change"
-	"github.com/council-action/council-action/internal/starter"
+	"github.com/council-action/council-action/internal/local/starter"
 )
 
 func (a *app) initCommand() *cobra.Command {

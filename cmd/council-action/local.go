@@ -12,9 +12,9 @@ import (
 
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/change"
-	"github.com/council-action/council-action/internal/conductor"
-	"github.com/council-action/council-action/internal/plan"
 	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/internal/review"
+	"github.com/council-action/council-action/internal/review/plan"
 )
 
 // local is a change in the checkout that holds the current folder.
@@ -68,7 +68,7 @@ func localPolicy(given policy.Values) policy.Request {
 }
 
 // withPlan runs body with the change and its plan, and closes the repository.
-func (l *local) withPlan(ctx context.Context, body func(conductor.Subject, *plan.Plan) (exitCode, error)) (exitCode, error) {
+func (l *local) withPlan(ctx context.Context, body func(review.Subject, *plan.Plan) (exitCode, error)) (exitCode, error) {
 	settings, err := policy.Resolve(l.given)
 	if err == nil {
 		err = l.contradiction(settings)
@@ -91,7 +91,7 @@ func (l *local) withPlan(ctx context.Context, body func(conductor.Subject, *plan
 	if selected.Note != "" {
 		l.say(selected.Note)
 	}
-	subject, err := conductor.Read(ctx, repo, selected.Commits, localPolicy(l.given))
+	subject, err := review.Read(ctx, repo, selected.Commits, localPolicy(l.given))
 	if err != nil {
 		return 0, err
 	}
@@ -104,8 +104,8 @@ func (l *local) withPlan(ctx context.Context, body func(conductor.Subject, *plan
 }
 
 // withResources is withPlan for a command that delegates.
-func (l *local) withResources(ctx context.Context, body func(conductor.Subject, *plan.Plan, *resources) (exitCode, error)) (exitCode, error) {
-	return l.withPlan(ctx, func(s conductor.Subject, p *plan.Plan) (exitCode, error) {
+func (l *local) withResources(ctx context.Context, body func(review.Subject, *plan.Plan, *resources) (exitCode, error)) (exitCode, error) {
+	return l.withPlan(ctx, func(s review.Subject, p *plan.Plan) (exitCode, error) {
 		res, err := openResources(ctx, s.Change.Repo, s.Settings, localAccess(), l.say)
 		if err != nil {
 			return 0, err

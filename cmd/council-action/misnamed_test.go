@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
 func TestANameAloneGetsNoCodePastTheReview(t *testing.T) {

@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/council-action/council-action/annotate"
-	"github.com/council-action/council-action/internal/conductor"
-	"github.com/council-action/council-action/internal/forecast"
-	"github.com/council-action/council-action/internal/plan"
 	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/internal/review"
+	"github.com/council-action/council-action/internal/review/forecast"
+	"github.com/council-action/council-action/internal/review/plan"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -45,7 +45,7 @@ func (a *app) planCommand() *cobra.Command {
 		if err != nil {
 			return 0, err
 		}
-		return l.withPlan(ctx, func(s conductor.Subject, p *plan.Plan) (exitCode, error) {
+		return l.withPlan(ctx, func(s review.Subject, p *plan.Plan) (exitCode, error) {
 			delegations, err := forecast.Delegations(ctx, s.Change, s.InForce, p)
 			if err != nil {
 				return 0, err
@@ -61,7 +61,7 @@ func (a *app) planCommand() *cobra.Command {
 	return cmd
 }
 
-func newPlanView(s conductor.Subject, p *plan.Plan, delegations []forecast.Delegation) planView {
+func newPlanView(s review.Subject, p *plan.Plan, delegations []forecast.Delegation) planView {
 	v := planView{
 		Base: s.Change.Commits.Base, Head: s.Change.Commits.Head, Files: p.Files(),
 		Delegations: delegations, Total: forecast.Sum(delegations, s.Settings.Budget()),
@@ -75,7 +75,7 @@ func newPlanView(s conductor.Subject, p *plan.Plan, delegations []forecast.Deleg
 
 var oneLine = strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace
 
-func (v planView) text(s conductor.Subject) string {
+func (v planView) text(s review.Subject) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Plan for %s.\n\n", s.Change.Commits)
 	v.writeSettings(&b)

@@ -13,10 +13,10 @@ import (
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/codex"
-	"github.com/council-action/council-action/internal/conductor"
 	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/internal/review"
 	"github.com/council-action/council-action/internal/runfolder"
-	"github.com/council-action/council-action/internal/seal"
+	"github.com/council-action/council-action/internal/secrets/seal"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -26,7 +26,7 @@ const summaryBytes = 1_000_000
 // resources are what a run holds while it works: its folder, and its Codex.
 type resources struct {
 	folder runfolder.Folder
-	conductor.Options
+	review.Options
 }
 
 // openResources makes the run's folder. The caller must close the resources.
@@ -40,7 +40,7 @@ func openResources(ctx context.Context, repo *change.Repo, s policy.Settings, cf
 	if err != nil {
 		return nil, err
 	}
-	return &resources{folder, conductor.Options{
+	return &resources{folder, review.Options{
 		Runner: runner, Version: version(), Secrets: []string{cfg.APIKey}, Key: sealKey(cfg.APIKey),
 		ShardDir: folder.Path(runfolder.Responses), Progress: progress,
 	}}, nil
@@ -72,7 +72,7 @@ func newRunner(ctx context.Context, cfg delegate.Config) (runner *delegate.Runne
 func (res *resources) close() { _ = res.Runner.Close() } // it is below the temporary folder
 
 // save writes the run's files.
-func (res *resources) save(result conductor.Result, page annotate.Page) error {
+func (res *resources) save(result review.Result, page annotate.Page) error {
 	r := result.Report
 	err := errors.Join(
 		res.folder.WriteDecisions(result.Decisions),

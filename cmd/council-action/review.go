@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/council-action/council-action/annotate"
-	"github.com/council-action/council-action/internal/conductor"
-	"github.com/council-action/council-action/internal/fix"
-	"github.com/council-action/council-action/internal/plan"
+	"github.com/council-action/council-action/internal/local/fix"
 	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/internal/review"
+	"github.com/council-action/council-action/internal/review/plan"
 	"github.com/council-action/council-action/internal/runfolder"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -72,16 +72,16 @@ with paths from the current folder. Gaps and the verdict go to standard error.`,
 		if err != nil {
 			return 0, err
 		}
-		return l.withResources(ctx, func(s conductor.Subject, p *plan.Plan, res *resources) (exitCode, error) {
+		return l.withResources(ctx, func(s review.Subject, p *plan.Plan, res *resources) (exitCode, error) {
 			return a.review(ctx, s, p, res, format, l.fix)
 		})
 	})
 	return cmd
 }
 
-func (a *app) review(ctx context.Context, s conductor.Subject, p *plan.Plan, res *resources, format string, apply bool) (exitCode, error) {
+func (a *app) review(ctx context.Context, s review.Subject, p *plan.Plan, res *resources, format string, apply bool) (exitCode, error) {
 	a.say("Reviewing " + s.Change.Commits.String() + ".")
-	result, err := conductor.Review(ctx, s, p, res.Options)
+	result, err := review.Run(ctx, s, p, res.Options)
 	if err != nil {
 		return 0, err
 	}
@@ -113,7 +113,7 @@ func (a *app) review(ctx context.Context, s conductor.Subject, p *plan.Plan, res
 	return exitUnless(report.Passed()), err
 }
 
-func (a *app) render(s conductor.Subject, report *scorecard.Report, folder runfolder.Folder, format string) ([]byte, error) {
+func (a *app) render(s review.Subject, report *scorecard.Report, folder runfolder.Folder, format string) ([]byte, error) {
 	switch format {
 	case "text":
 		return []byte(annotate.Text(report, a.colour())), nil

@@ -9,12 +9,12 @@ import (
 	"github.com/council-action/council-action/annotate"
 	"github.com/council-action/council-action/ci"
 	"github.com/council-action/council-action/delegate"
-	"github.com/council-action/council-action/internal/backup"
 	"github.com/council-action/council-action/internal/change"
-	"github.com/council-action/council-action/internal/conductor"
-	"github.com/council-action/council-action/internal/dispatch"
-	"github.com/council-action/council-action/internal/plan"
+	"github.com/council-action/council-action/internal/ledger/backup"
 	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/internal/review"
+	"github.com/council-action/council-action/internal/review/dispatch"
+	"github.com/council-action/council-action/internal/review/plan"
 	"github.com/council-action/council-action/internal/runfolder"
 	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/scorecard"
@@ -112,7 +112,7 @@ func (j *reviewJob) review(ctx context.Context) (*scorecard.Report, error) {
 		return nil, err
 	}
 	j.runner.Print("Reviewing " + subject.Change.Commits.String() + ".")
-	result, err := conductor.Review(ctx, subject, p, opt)
+	result, err := review.Run(ctx, subject, p, opt)
 	if err != nil {
 		return nil, err
 	}
@@ -142,10 +142,10 @@ func (j *reviewJob) setUp(ctx context.Context) (inputs policy.Settings, err erro
 }
 
 // read reads the change and its policy, and starts the check as soon as its name is certain.
-func (j *reviewJob) read(ctx context.Context, repo *change.Repo, inputs policy.Settings) (conductor.Subject, error) {
+func (j *reviewJob) read(ctx context.Context, repo *change.Repo, inputs policy.Settings) (review.Subject, error) {
 	r, defaultTip, err := j.event.Change(ctx, repo, j.client, ci.Range{Base: inputs.Base, Head: inputs.Head})
 	if err != nil {
-		return conductor.Subject{}, err
+		return review.Subject{}, err
 	}
 	j.target.Head = r.Head
 	subject, err := j.subject(ctx, repo, r, defaultTip)

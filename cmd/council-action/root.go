@@ -13,7 +13,7 @@ import (
 
 	"github.com/council-action/council-action/annotate"
 	"github.com/council-action/council-action/ci"
-	"github.com/council-action/council-action/internal/hook"
+	"github.com/council-action/council-action/internal/codex/hook"
 	"github.com/council-action/council-action/internal/policy"
 )
 

@@ -8,17 +8,17 @@ import (
 	"strings"
 
 	"github.com/council-action/council-action/ci"
-	"github.com/council-action/council-action/internal/backup"
-	"github.com/council-action/council-action/internal/conductor"
 	"github.com/council-action/council-action/internal/ledger"
+	"github.com/council-action/council-action/internal/ledger/backup"
+	"github.com/council-action/council-action/internal/review"
 	"github.com/council-action/council-action/scorecard"
 )
 
 // state hands the pull request, its comments and its ledger to the review, with notices about the commands in them.
-func (j *reviewJob) state(ctx context.Context, skipAuthors []string) (conductor.PullRequestState, []string) {
+func (j *reviewJob) state(ctx context.Context, skipAuthors []string) (review.PullRequestState, []string) {
 	discussion := j.comments()
 	if discussion == nil {
-		return conductor.PullRequestState{}, nil
+		return review.PullRequestState{}, nil
 	}
 	commands := discussion.Commands(ctx, j.rules)
 	state := j.recorded(ctx, skipAuthors)
@@ -28,7 +28,7 @@ func (j *reviewJob) state(ctx context.Context, skipAuthors []string) (conductor.
 }
 
 // recorded is the part of the state that goes from ledger to ledger.
-func (j *reviewJob) recorded(ctx context.Context, skipAuthors []string) conductor.PullRequestState {
+func (j *reviewJob) recorded(ctx context.Context, skipAuthors []string) review.PullRequestState {
 	discussion := j.comments()
 	pr := discussion.PullRequest
 	kept := j.backup.Read()
@@ -39,7 +39,7 @@ func (j *reviewJob) recorded(ctx context.Context, skipAuthors []string) conducto
 			return edited
 		},
 	}, sealKey(j.runner.Input("openai-api-key")).For(j.ledgerScope()))
-	state := conductor.PullRequestState{PullRequest: &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, Push: j.push(skipAuthors)}
+	state := review.PullRequestState{PullRequest: &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, Push: j.push(skipAuthors)}
 	state.Prior = ledger.Prior{Ledger: ledger.Ledger{Pushes: prior.Pushes}}
 	if j.event.Whole(j.scope) {
 		state.Prior, state.Run = prior, j.event.OwnRun()
@@ -66,7 +66,7 @@ func (j *reviewJob) push(skipAuthors []string) ledger.Push {
 }
 
 // skipsAuthor reports whether the pull request is the work of skip-authors alone. Anyone with write permission can push to a bot's branch.
-func (j *reviewJob) skipsAuthor(state conductor.PullRequestState, skipAuthors []string) bool {
+func (j *reviewJob) skipsAuthor(state review.PullRequestState, skipAuthors []string) bool {
 	discussion := j.comments()
 	return discussion != nil && discussion.Unread == nil && listed(discussion.PullRequest.Author(), skipAuthors) &&
 		state.Prior.Pushes.After(state.Push).OnlyByBot(state.PullRequest.Head)
@@ -88,7 +88,7 @@ func current(now ci.Stored) ledger.Current {
 }
 
 // summarise stores the ledger, in cache-dir and then in the comment, and returns the report to publish.
-func (j *reviewJob) summarise(ctx context.Context, state conductor.PullRequestState, result conductor.Result) *scorecard.Report {
+func (j *reviewJob) summarise(ctx context.Context, state review.PullRequestState, result review.Result) *scorecard.Report {
 	if !j.hasLedger() {
 		report, _ := j.finish(ctx).Summarise(ctx, result.Report, func(now ci.Stored) (string, *scorecard.Report) { return now.Ledger(), result.Report })
 		return report

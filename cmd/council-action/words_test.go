@@ -3,8 +3,8 @@ package main
 import (
 	"testing"
 
-	"github.com/council-action/council-action/internal/rig"
-	"github.com/council-action/council-action/internal/standin"
+	"github.com/council-action/council-action/internal/testkit/rig"
+	"github.com/council-action/council-action/internal/testkit/standin"
 	"github.com/council-action/council-action/scorecard"
 )
 

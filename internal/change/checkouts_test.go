@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/council-action/council-action/internal/change"
-	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
 func same[T any](t *testing.T, what string, got, want T) {

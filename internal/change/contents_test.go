@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
 func TestOnlyImageDataLeavesANotebook(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/council-action/council-action/internal/change"
-	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
 func lastSteps(t *testing.T, checkout *rig.Repo, count int) (*change.Repo, []change.Landed) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
 func TestWhatToolsWriteKeepsItsName(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/council-action/council-action/internal/change"
-	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
 func loaded(t *testing.T, base, head rig.Files) *change.Change {

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
 func TestASiblingsAddress(t *testing.T) {

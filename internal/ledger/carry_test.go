@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/council-action/council-action/internal/evidence"
-	"github.com/council-action/council-action/internal/seal"
+	"github.com/council-action/council-action/internal/change/evidence"
+	"github.com/council-action/council-action/internal/secrets/seal"
 	"github.com/council-action/council-action/scorecard"
 )
 

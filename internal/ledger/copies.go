@@ -3,7 +3,7 @@ package ledger
 import (
 	"slices"
 
-	"github.com/council-action/council-action/internal/evidence"
+	"github.com/council-action/council-action/internal/change/evidence"
 	"github.com/council-action/council-action/scorecard"
 )
 

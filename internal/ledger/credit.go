@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/council-action/council-action/internal/seal"
+	"github.com/council-action/council-action/internal/secrets/seal"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/council-action/council-action/internal/seal"
 	"github.com/council-action/council-action/internal/secrets"
+	"github.com/council-action/council-action/internal/secrets/seal"
 	"github.com/council-action/council-action/scorecard"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/council-action/council-action/internal/evidence"
+	"github.com/council-action/council-action/internal/change/evidence"
 	"github.com/council-action/council-action/internal/text"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/council-action/council-action/internal/seal"
+	"github.com/council-action/council-action/internal/secrets/seal"
 	"github.com/council-action/council-action/scorecard"
 )
 

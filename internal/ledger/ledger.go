@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/council-action/council-action/internal/evidence"
-	"github.com/council-action/council-action/internal/seal"
+	"github.com/council-action/council-action/internal/change/evidence"
+	"github.com/council-action/council-action/internal/secrets/seal"
 	"github.com/council-action/council-action/scorecard"
 )
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/council-action/council-action/internal/seal"
 	"github.com/council-action/council-action/internal/secrets"
+	"github.com/council-action/council-action/internal/secrets/seal"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/council-action/council-action/internal/seal"
+	"github.com/council-action/council-action/internal/secrets/seal"
 	"github.com/council-action/council-action/scorecard"
 )
 

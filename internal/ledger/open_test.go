@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/council-action/council-action/internal/seal"
+	"github.com/council-action/council-action/internal/secrets/seal"
 	"github.com/council-action/council-action/scorecard"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/council-action/council-action/internal/answer"
+	"github.com/council-action/council-action/internal/codex/answer"
 )
 
 // The personas that code has to know by name.

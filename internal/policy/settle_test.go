@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/council-action/council-action/internal/budget"
-	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
 // tree is a commit in memory.

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/council-action/council-action/internal/change"
-	"github.com/council-action/council-action/internal/dispatch"
 	"github.com/council-action/council-action/internal/ledger"
-	"github.com/council-action/council-action/internal/plan"
 	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/internal/review/dispatch"
+	"github.com/council-action/council-action/internal/review/plan"
 	"github.com/council-action/council-action/internal/runfolder"
 	"github.com/council-action/council-action/scorecard"
 )

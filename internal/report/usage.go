@@ -5,7 +5,7 @@ import (
 
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/budget"
-	"github.com/council-action/council-action/internal/dispatch"
+	"github.com/council-action/council-action/internal/review/dispatch"
 	"github.com/council-action/council-action/scorecard"
 )
 

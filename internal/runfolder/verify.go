@@ -9,7 +9,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/council-action/council-action/internal/hook"
+	"github.com/council-action/council-action/internal/codex/hook"
 	"github.com/council-action/council-action/scorecard"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
 func TestAConversationMasksWhatNoRuleKnowsAlone(t *testing.T) {

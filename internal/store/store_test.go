@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
 func key(digit string) string { return strings.Repeat(digit, 64) }

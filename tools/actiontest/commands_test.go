@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/council-action/council-action/internal/rig"
-	"github.com/council-action/council-action/internal/standin"
+	"github.com/council-action/council-action/internal/testkit/rig"
+	"github.com/council-action/council-action/internal/testkit/standin"
 )
 
 // checkoutAction stands in for actions/checkout, and has only the default branch.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
 // backtest reviews prose, which needs no model, and so times our own part alone.

@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/council-action/council-action/internal/rig"
-	"github.com/council-action/council-action/internal/standin"
+	"github.com/council-action/council-action/internal/testkit/rig"
+	"github.com/council-action/council-action/internal/testkit/standin"
 )
 
 func (b bench) bigRepository() []row {

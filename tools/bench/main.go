@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
 // rounds is how often each side of a timed row runs. The sides take turns, and the median counts.

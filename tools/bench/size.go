@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
 // sent runs a job, and returns how many bytes the model got.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/council-action/council-action/internal/rig"
+	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
 const page = "docs/walkthrough.md"

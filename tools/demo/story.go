@@ -7,8 +7,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/council-action/council-action/internal/rig"
-	"github.com/council-action/council-action/internal/standin"
+	"github.com/council-action/council-action/internal/testkit/rig"
+	"github.com/council-action/council-action/internal/testkit/standin"
 )
 
 // story is what the user sees at each step.

@@ -1,0 +1,168 @@
+// Package history relates the change under review to the earlier commits of its pull request:
+// what changed since a finding was last checked, and where its quote is now.
+package history
+
+import (
+	"context"
+	"slices"
+
+	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/change/evidence"
+	"github.com/council-action/council-action/internal/ledger"
+	"github.com/council-action/council-action/internal/review/workspace"
+	"github.com/council-action/council-action/internal/text"
+	"github.com/council-action/council-action/scorecard"
+)
+
+// shortestMoved is the size below which a quote is too common to be followed into another file.
+const shortestMoved = 20
+
+// Scope is what the settings have a run look at.
+type Scope struct {
+	Excludes func(path string) bool
+	// Checks reports whether the checks that need no model are made for a persona.
+	Checks func(persona string) bool
+}
+
+// History answers questions about one run's change. It fetches an earlier commit only when an answer needs it.
+type History struct {
+	*workspace.Workspace
+	contents workspace.Contents
+	scope    Scope
+	// byPath holds the changed files that were read, under their old names too.
+	byPath map[string]*change.File
+	// last is the commit that the ledger's paths are of.
+	last    string
+	since   map[string]*Since
+	compare func(commit string) *Since
+}
+
+// New returns the history of the change that w was made from.
+func New(ctx context.Context, w *workspace.Workspace, contents workspace.Contents, scope Scope, last string) *History {
+	h := &History{Workspace: w, contents: contents, scope: scope, byPath: map[string]*change.File{}, last: last, since: map[string]*Since{}}
+	h.compare = func(commit string) *Since { return h.read(ctx, commit) }
+	for _, f := range contents.Loaded {
+		if f.Moved() {
+			h.byPath[f.Old.Path] = f
+		}
+	}
+	for _, f := range contents.Loaded {
+		h.byPath[string([]rune(f.Path))] = f // as JSON stores a name that is not UTF-8
+	}
+	for _, f := range contents.Loaded {
+		h.byPath[f.Path] = f
+	}
+	return h
+}
+
+// Since returns what changed between an earlier commit and the head.
+func (h *History) Since(commit string) *Since {
+	if h.since[commit] == nil {
+		h.since[commit] = h.compare(commit)
+	}
+	return h.since[commit]
+}
+
+// rename returns the present name of a file that the ledger knows as path.
+func (h *History) rename(path string) string {
+	if h.contents.Change.Head.Blob(path) != "" {
+		return path
+	}
+	if f := h.byPath[path]; f != nil && f.New.Exists() {
+		return f.Path
+	}
+	if to, moved := h.Since(h.last).moves[path]; moved {
+		return to
+	}
+	return path
+}
+
+// Follow says what became of a finding's file. For a model's finding it then looks for the quote there,
+// and failing that among what was added to other files since the last run.
+func (h *History) Follow(f ledger.Finding) ledger.Trail {
+	trail := ledger.Trail{Path: h.rename(f.Path)}
+	for _, source := range f.From {
+		trail.From = append(trail.From, h.rename(source))
+	}
+	file := h.byPath[trail.Path]
+	trail.Excluded = file == nil && h.scope.Excludes(trail.Path) || f.Own && !h.scope.Checks(f.Persona())
+	trail.Unreadable = file != nil && file.New.Exists() && (file.Unreadable != "" || file.Binary || file.Opaque != 0)
+	if trail.Excluded || trail.Unreadable {
+		return trail
+	}
+	if !f.Own {
+		causeInChange := file != nil || slices.ContainsFunc(trail.From, func(source string) bool { return h.byPath[source] != nil })
+		trail.Places = h.places(trail.Path, f, f.Anywhere && causeInChange)
+	}
+	if len(trail.Places) > 0 {
+		return trail
+	}
+	trail.InBase = h.inBase(trail.Path, f)
+	trail.Left = trail.InBase || file == nil && h.contents.Change.Head.Blob(trail.Path) != ""
+	if f.Own || trail.InBase {
+		return trail
+	}
+	// Removed lines belong to a file of the base. They are elsewhere only if git no longer pairs this file with that one.
+	unpaired := file == nil && h.contents.Change.Head.Blob(trail.Path) == "" || file != nil && !file.Old.Exists()
+	if f.Removed && !unpaired || len(evidence.Squeeze(f.Needle())) < shortestMoved {
+		return trail
+	}
+	for _, other := range h.contents.Loaded {
+		if places := h.places(other.Path, f, false); len(places) > 0 && (f.Removed || h.gained(other.Path, f, trail.Path)) {
+			return ledger.Trail{Path: other.Path, From: trail.From, Places: places}
+		}
+	}
+	return trail
+}
+
+// inBase reports whether a finding's very lines are still in the head, though the change no longer touches them.
+// A copy of them elsewhere in a changed file does not count.
+func (h *History) inBase(path string, f ledger.Finding) bool {
+	inChange := h.byPath[path] != nil
+	if f.Removed || f.Status == scorecard.Fixed && f.Fix == nil || f.Own && inChange {
+		return false
+	}
+	places := h.FindAgain(path, f.Needle(), false)
+	if len(places) == 0 || !inChange || f.Dormant {
+		return len(places) > 0
+	}
+	now, kept := h.Kept(f.Path, f.StartLine)
+	return kept && slices.ContainsFunc(places, func(m evidence.Match) bool { return m.StartLine == now.StartLine })
+}
+
+func (h *History) places(path string, f ledger.Finding, anywhere bool) []evidence.Match {
+	return slices.DeleteFunc(h.FindAgain(path, f.Needle(), f.Removed), func(m evidence.Match) bool { return !m.Touches && !anywhere })
+}
+
+// Kept returns where a line of the ledger's commit is now, unless it has been changed or that cannot be told.
+func (h *History) Kept(path string, line int) (scorecard.Location, bool) {
+	since, now := h.Since(h.last), scorecard.Location{Path: h.rename(path), StartLine: line}
+	if i := slices.IndexFunc(since.Files, func(f *change.File) bool { return f.Path == now.Path }); i >= 0 {
+		above, deleted := slices.BinarySearch(since.Files[i].Marked(change.Removed), line)
+		if now.StartLine -= above; deleted {
+			return now, false
+		}
+		for _, added := range since.Files[i].Marked(change.Added) {
+			if added <= now.StartLine {
+				now.StartLine++
+			}
+		}
+	}
+	return now, !since.Whole
+}
+
+// gained reports whether a file got a finding's quote since the last run. If that cannot be told, a file that is gone was probably renamed.
+func (h *History) gained(path string, f ledger.Finding, own string) bool {
+	since := h.Since(h.last)
+	if since.Whole {
+		return h.contents.Change.Head.Blob(own) == ""
+	}
+	return slices.ContainsFunc(since.view.FindAgain(path, f.Needle(), false), func(m evidence.Match) bool { return m.Changed })
+}
+
+// Stands reports whether a fix is still in place, and returns it under its file's present name.
+func (h *History) Stands(fix ledger.Fix) (ledger.Fix, bool) {
+	fix.Path = h.rename(fix.Path)
+	content, _ := h.contents.Change.Head.Read(fix.Path) // a file that is gone has no lines
+	return fix, fix.Stands(text.Lines(content))
+}

@@ -1,0 +1,111 @@
+package history
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/change/evidence"
+	"github.com/council-action/council-action/internal/review/workspace"
+)
+
+// maxLoaded bounds the files that are read at once. After a rebase, all that the base gained is among the changes.
+const maxLoaded = 300
+
+// Since is what changed between an earlier commit and the head, by the author or by the base.
+type Since struct {
+	// Whole says that the commit could not be had, so this is the whole change.
+	Whole bool
+	// Files are all that differ and are not excluded, the pull request's own first. Those past a limit have no hunks.
+	Files []*change.File
+
+	moves map[string]string
+	view  *workspace.Workspace
+	// more reads one of the files that were left unread.
+	more func(path string) (*change.File, *workspace.Workspace)
+}
+
+func (h *History) read(ctx context.Context, commit string) *Since {
+	since, err := h.compared(ctx, commit)
+	if err != nil {
+		return &Since{Whole: true, Files: h.contents.Loaded, view: h.Workspace}
+	}
+	return since
+}
+
+func (h *History) compared(ctx context.Context, commit string) (*Since, error) {
+	c := h.contents.Change
+	if _, err := c.Repo.Commit(ctx, commit); err != nil {
+		if commit == "" {
+			return nil, err
+		}
+		if _, err := c.Repo.Fetch(ctx, commit); err != nil {
+			return nil, err
+		}
+	}
+	files, err := c.Repo.Diff(ctx, commit, c.Commits.Tree)
+	if err != nil {
+		return nil, err
+	}
+	s := &Since{moves: map[string]string{}}
+	var others []*change.File
+	for _, f := range files {
+		if f.Moved() {
+			s.moves[f.Old.Path] = f.Path
+		}
+		switch {
+		case f.Submodule || f.Old.Blob == f.New.Blob:
+		case h.byPath[f.Path] != nil:
+			s.Files = append(s.Files, f)
+		case !h.scope.Excludes(f.Path):
+			others = append(others, f)
+		}
+	}
+	s.Files = append(s.Files, others...)
+
+	load := func(files ...*change.File) (*workspace.Workspace, error) {
+		contents := h.contents
+		contents.Loaded = files
+		if err := c.Repo.Load(ctx, files); err != nil {
+			return nil, err
+		}
+		return workspace.New(ctx, contents)
+	}
+	read := min(len(s.Files), maxLoaded)
+	var mu sync.Mutex
+	s.more = func(path string) (*change.File, *workspace.Workspace) {
+		mu.Lock()
+		defer mu.Unlock()
+		i := slices.IndexFunc(s.Files[read:], func(f *change.File) bool { return f.Path == path })
+		if i < 0 {
+			return nil, nil
+		}
+		file := *s.Files[read+i]
+		view, _ := load(&file) // what cannot be read proves nothing
+		return &file, view
+	}
+	s.view, err = load(s.Files[:read]...)
+	return s, err
+}
+
+// Mask hides the credentials in these changes, which may be gone from the head.
+func (s *Since) Mask(text string) string { return s.view.Mask(text) }
+
+// Find looks for a quote in the head, and among the lines that were removed since. The match says which lines changed since.
+// It also returns the file's two versions, if it changed.
+func (s *Since) Find(target, quote string) (m evidence.Match, file *change.File, found bool) {
+	if m, found = s.view.Find(target, quote); !found {
+		return m, nil, false
+	}
+	if s.more != nil {
+		if file, view := s.more(m.Path); view != nil {
+			m, found = view.Find(target, quote)
+			return m, file, found
+		}
+	}
+	if i := slices.IndexFunc(s.Files, func(f *change.File) bool { return f.Path == m.Path }); i >= 0 {
+		file = s.Files[i]
+	}
+	return m, file, true
+}

@@ -1,0 +1,33 @@
+package starter
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/council-action/council-action/internal/policy"
+)
+
+func TestTheWorkflowsAreTheRecipes(t *testing.T) {
+	for name, ours := range map[string]string{"required.yml": reviewWorkflow, "commands.yml": commandsWorkflow} {
+		if recipe, err := os.ReadFile("../../../docs/recipes/" + name); err != nil || string(recipe) != ours {
+			t.Errorf("they differ (%v): cp docs/recipes/%s internal/local/starter/workflows/", err, name)
+		}
+	}
+}
+
+func TestThePolicysExamplesLoadOnceUncommented(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "council.yml")
+	uncommented := regexp.MustCompile(`(?m)^# ([a-z]+:$|  )`).ReplaceAllString(firstPolicy, "$1")
+	if err := os.WriteFile(file, []byte(uncommented), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	p, err := policy.LoadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if s, err := p.Settings(nil); err != nil || !s.Excludes("vendor/a.go") {
+		t.Errorf("the example excludes nothing (%v):\n%s", err, uncommented)
+	}
+}

@@ -1,0 +1,64 @@
+package review
+
+import (
+	"github.com/council-action/council-action/delegate"
+	"github.com/council-action/council-action/internal/budget"
+	"github.com/council-action/council-action/internal/ledger"
+	"github.com/council-action/council-action/internal/secrets/seal"
+	"github.com/council-action/council-action/scorecard"
+)
+
+// Options are what a review needs beside its subject and plan.
+type Options struct {
+	Runner *delegate.Runner
+	// Version is ours. A response is reused only by the version that got it.
+	Version string
+	// Secrets are our own credentials, masked wherever they turn up.
+	Secrets []string
+	// Key seals the cache.
+	Key seal.Key
+	// Budget is one that several reviews share. If nil, the review has its own.
+	Budget *budget.Budget
+	// PullRequest is empty where there is none.
+	PullRequest PullRequestState
+	// Notices go in the report.
+	Notices []string
+	// ShardDir is where a shard saves its responses.
+	ShardDir string
+	// Progress gets one line at a time.
+	Progress func(line string)
+}
+
+// PullRequestState is a pull request, and what its comments hold.
+type PullRequestState struct {
+	PullRequest *scorecard.PullRequest
+	// Description is its title and text.
+	Description  string
+	Waivers      []ledger.Waiver
+	GapsAccepted *scorecard.Waiver
+	// Epoch identifies the last command to review everything again.
+	Epoch string
+
+	// Prior is empty for a review of part of it, which has no ledger.
+	Prior ledger.Prior
+	// Run is the workflow run, if it is the pull request's own job, and Push the event that started it.
+	Run  int64
+	Push ledger.Push
+}
+
+// head is the commit that findings are recorded at: in the merge queue, still the pull request's.
+func (s PullRequestState) head(reviewed string) string {
+	if s.PullRequest != nil && s.PullRequest.Head != "" {
+		return s.PullRequest.Head
+	}
+	return reviewed
+}
+
+// Unfinished is the record of a run on the commit reviewed that came to no report.
+func (s PullRequestState) Unfinished(reviewed string) ledger.Record {
+	r := ledger.Record{Prior: s.Prior, Head: s.head(reviewed), Run: s.Run, Push: s.Push, Partial: true, Gate: scorecard.Gate{FailOn: scorecard.Never}}
+	if r.Head != reviewed {
+		r.Queued = reviewed
+	}
+	return r
+}

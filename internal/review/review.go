@@ -1,0 +1,50 @@
+// Package review is the flow of a review, one call for each step. It knows nothing of GitHub or of how a report looks.
+package review
+
+import (
+	"context"
+
+	"github.com/council-action/council-action/delegate"
+	"github.com/council-action/council-action/internal/review/calls"
+	"github.com/council-action/council-action/internal/review/dispatch"
+	"github.com/council-action/council-action/internal/review/plan"
+	"github.com/council-action/council-action/internal/review/workspace"
+)
+
+// codex is what a review needs of a delegate.Runner.
+type codex struct {
+	version func() string
+	session func(delegate.Workspace) dispatch.Delegator
+}
+
+// Run carries out a plan. Whatever goes wrong with a delegation, cancellation included, is a gap in the report.
+func Run(ctx context.Context, s Subject, p *plan.Plan, opt Options) (Result, error) {
+	session := func(w delegate.Workspace) dispatch.Delegator {
+		return opt.Runner.Session(w, s.Settings.Model, s.Settings.Effort)
+	}
+	return run(ctx, s, p, opt, codex{opt.Runner.CodexVersion, session})
+}
+
+func run(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex codex) (Result, error) {
+	steps, err := prepare(ctx, s, p, opt, codex)
+	if err != nil {
+		return Result{}, err
+	}
+	recalled := steps.recall(opt.PullRequest.Prior)
+	found := steps.find(ctx, recalled)
+	judged := steps.judge(ctx, recalled, found)
+	return steps.conclude(ctx, recalled, found, judged)
+}
+
+// Ask delegates one request about the head, with the same personas, masking and sandbox as a review.
+func Ask(ctx context.Context, s Subject, p *plan.Plan, request delegate.Request, opt Options) (delegate.Outcome, error) {
+	w, err := workspace.New(ctx, workspace.Contents{Change: s.Change, Loaded: p.Loaded, Rules: s.Rules, Secrets: opt.Secrets, Named: calls.Files(request)})
+	if err != nil {
+		return delegate.Outcome{}, err
+	}
+	t, err := calls.Writer{InForce: s.InForce, Plan: p, Workspace: w}.Request(request, s.Change.Head)
+	if err != nil {
+		return delegate.Outcome{}, err
+	}
+	return opt.Runner.Session(w, s.Settings.Model, s.Settings.Effort).Run(ctx, t), nil
+}
