@@ -50,7 +50,9 @@ func report(findings []scorecard.Checked, gaps ...scorecard.Gap) *scorecard.Repo
 	r := scorecard.Chair([]scorecard.Scorecard{{Persona: "security-reviewer", Findings: findings}}, gaps, scorecard.Gate{FailOn: scorecard.Blocker, FailOnGap: true})
 	r.Base = "base"
 	r.Gate.WhoMayWaive = "someone with write permission (the author only with maintain or admin)"
-	r.Head, r.PullRequest, r.Usage = head, &scorecard.PullRequest{Number: 1, Head: head}, scorecard.Usage{Delegations: 6, Reused: 4, TokensIn: 41_000, TokensOut: 900}
+	r.Head = head
+	r.PullRequest = &scorecard.PullRequest{Number: 1, Head: head}
+	r.Usage = scorecard.Usage{Delegations: 6, Reused: 4, TokensIn: 41_000, TokensOut: 900}
 	r.Files = slices.Repeat([]scorecard.File{{Status: scorecard.FileReviewed}}, 12)
 	for _, g := range gaps {
 		r.Files = append(r.Files, slices.Repeat([]scorecard.File{{Status: scorecard.FileGap}}, len(g.Files))...)
@@ -62,15 +64,21 @@ const earlier = "41b7d09c3e5a7f60718293a4b5c6d7e8f9012345"
 
 // secondPush has two claims on one line, an opinion that doubts, and findings that are new, still open and fixed.
 func secondPush() *scorecard.Report {
-	first, other, doubted := finding(1, scorecard.Blocker, scorecard.Open), finding(1, scorecard.High, scorecard.Open), finding(2, scorecard.Blocker, scorecard.Open)
+	first := finding(1, scorecard.Blocker, scorecard.Open)
+	other := finding(1, scorecard.High, scorecard.Open)
+	doubted := finding(2, scorecard.Blocker, scorecard.Open)
 	first.Since, first.Opinion = earlier, &scorecard.Opinion{Upheld: true, Reason: "No middleware on this route checks the owner."}
 	other.Claim, other.Ask = "An unknown id gives `null`, which the next line dereferences.", "Answer 404 when there is no order."
 	doubted.Opinion = &scorecard.Opinion{Reason: "The gateway may strip this parameter, but its configuration is not in the repository."}
 	mended, leak := finding(3, scorecard.Blocker, scorecard.Fixed), finding(4, scorecard.Blocker, scorecard.Fixed)
 	mended.Since, mended.Opinion = earlier, &scorecard.Opinion{Reason: "`requireOwner` now runs first."}
-	leak.Category, leak.Claim, leak.Ask = scorecard.Credential, "A credential is committed.", "It is still in git's history. Revoke it."
+	leak.Category = scorecard.Credential
+	leak.Claim = "A credential is committed."
+	leak.Ask = "It is still in git's history. Revoke it."
 	minor, minorToo := finding(5, scorecard.Medium, scorecard.Open), finding(5, scorecard.Low, scorecard.Open)
-	minor.Since, minorToo.Claim, minorToo.Ask = earlier, other.Claim, other.Ask
+	minor.Since = earlier
+	minorToo.Claim = other.Claim
+	minorToo.Ask = other.Ask
 	r := report([]scorecard.Checked{first, other, doubted, mended, leak, minor, minorToo})
 	r.Usage = scorecard.Usage{Delegations: 4, TokensIn: 41_000, TokensCached: 18_000, TokensOut: 900, Credited: 10, Cost: scorecard.Cost{Dollars: 0.064, Known: true}}
 	return r
@@ -144,9 +152,15 @@ func hostile(text func() string, findings int, classes ...scorecard.Class) *scor
 	var all []scorecard.Checked
 	for n := range findings {
 		f := finding(n, scorecard.Severities()[n%2], []scorecard.Status{scorecard.Open, scorecard.Open, scorecard.Open, scorecard.Waived, scorecard.Unverified, scorecard.Fixed}[n%6])
-		f.Path, f.Claim, f.Ask, f.Evidence, f.Category, f.Suggestion = text(), text(), text(), text(), text(), text()
+		f.Path = text()
+		f.Claim = text()
+		f.Ask = text()
+		f.Evidence = text()
+		f.Category = text()
+		f.Suggestion = text()
 		f.Opinion, f.Waiver = &scorecard.Opinion{Reason: text()}, &scorecard.Waiver{By: text(), Reason: text()}
-		if all = append(all, f); n%4 == 0 {
+		all = append(all, f)
+		if n%4 == 0 {
 			f.Claim, f.Ask = text(), text()
 			all = append(all, f)
 		}

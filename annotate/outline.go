@@ -91,7 +91,9 @@ func groupGaps(r *scorecard.Report) []gapGroup {
 				g.Causes, g.Recovered = append(g.Causes, gap.Cause()), false
 			}
 		}
-		g.Personas, g.Files, g.Causes = distinct(g.Personas), distinct(g.Files), append(distinct(g.Causes), distinct(recoveredCauses)...)
+		g.Personas = distinct(g.Personas)
+		g.Files = distinct(g.Files)
+		g.Causes = append(distinct(g.Causes), distinct(recoveredCauses)...)
 		if len(g.Causes) == 0 {
 			g.Causes = []string{""}
 		}

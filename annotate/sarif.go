@@ -87,7 +87,9 @@ type sarifLocation struct {
 func SARIF(r *scorecard.Report, name, version string) []byte {
 	run := sarifRun{Automation: sarifID{name + "/"}, Results: []sarifResult{}}
 	driver := &run.Tool.Driver
-	driver.Name, driver.Version, driver.Rules = "council-action", version, []sarifDescriptor{{
+	driver.Name = "council-action"
+	driver.Version = version
+	driver.Rules = []sarifDescriptor{{
 		ID: sarifRule, Name: "CouncilFinding",
 		Short: sarifText{"Review finding"},
 		Full:  sarifText{"A reviewer persona reported a problem, and its quote of the code was verified."},
@@ -124,7 +126,9 @@ func newSARIFResult(f scorecard.Checked) sarifResult {
 	}
 	result.Fingerprints.Line = f.ID + ":1"
 	place := &result.Locations[0].Physical
-	place.Artifact.URI, place.Region.StartLine, place.Region.EndLine = escapePath(f.Path), f.StartLine, f.EndLine
+	place.Artifact.URI = escapePath(f.Path)
+	place.Region.StartLine = f.StartLine
+	place.Region.EndLine = f.EndLine
 	return result
 }
 

@@ -73,7 +73,8 @@ func (a Answerer) obey(ctx context.Context, d *Discussion, c comment, auth *auth
 		why := auth.refusal(ctx, cmd)
 		if why == "" {
 			allowed = true
-			if why = cmd.fault(head); why == "" && cmd.verb == waive && !d.hasFinding(recorded, cmd.id) {
+			why = cmd.fault(head)
+			if why == "" && cmd.verb == waive && !d.hasFinding(recorded, cmd.id) {
 				why = d.unknown(cmd.id)
 			}
 		}

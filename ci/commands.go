@@ -57,7 +57,9 @@ func (d *Discussion) commandsIn(c comment) (commands []postedCommand) {
 			threads := d.threads()
 			// A reason can start with a word that is hexadecimal by chance, such as "dead" or "a".
 			if i := slices.IndexFunc(threads, func(t thread) bool { return t.ID == c.Thread }); i >= 0 && len(cmd.id) != len(threads[i].finding) {
-				cmd.thread, cmd.id, cmd.reason = &threads[i], threads[i].finding, cmd.words
+				cmd.thread = &threads[i]
+				cmd.id = threads[i].finding
+				cmd.reason = cmd.words
 			}
 		}
 		commands = append(commands, cmd)

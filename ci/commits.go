@@ -47,15 +47,19 @@ func (e Event) Change(ctx context.Context, git Git, client *Client, given Range)
 			"or run on pull_request, pull_request_target, merge_group, push, workflow_dispatch or schedule", e.Name, ErrNoChange)
 	}
 	o := e.origin(git, client)
-	if r.Head = e.Head; given.Head != "" {
-		if r.Head, err = o.resolve(ctx, given.Head); err != nil {
+	r.Head = e.Head
+	if given.Head != "" {
+		r.Head, err = o.resolve(ctx, given.Head)
+		if err != nil {
 			return r, "", fmt.Errorf("head: %w", err)
 		}
 	}
-	if r.Base, err = o.base(ctx, e, given.Base, r.Head); err != nil {
+	r.Base, err = o.base(ctx, e, given.Base, r.Head)
+	if err != nil {
 		return r, "", err
 	}
-	if defaultTip, err = o.defaultTip(ctx, r.Base, r.Head); err != nil {
+	defaultTip, err = o.defaultTip(ctx, r.Base, r.Head)
+	if err != nil {
 		return r, "", err
 	}
 	r.Head, err = git.Commit(ctx, r.Head) // a pushed tag is not yet a commit
@@ -152,7 +156,8 @@ func (o *origin) mergeBase(ctx context.Context, a, b string) (sha string, err er
 		var asking sync.WaitGroup
 		asking.Go(func() { sha, err = o.client.MergeBase(ctx, a, b) })
 		_, fetchErr := o.defaultTip(ctx, b)
-		if asking.Wait(); err == nil || fetchErr != nil {
+		asking.Wait()
+		if err == nil || fetchErr != nil {
 			return sha, fetchErr
 		}
 		err = o.git.Unshallow(ctx, a, b)

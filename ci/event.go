@@ -134,7 +134,9 @@ func (r *Runner) Event() (Event, error) {
 			e.comment.onDiff = true
 		}
 	case "merge_group":
-		if e.Base, e.Head = p.MergeGroup.Base, p.MergeGroup.Head; e.Base == "" || e.Head == "" {
+		e.Base = p.MergeGroup.Base
+		e.Head = p.MergeGroup.Head
+		if e.Base == "" || e.Head == "" {
 			return Event{}, fmt.Errorf("the %s event holds no merge group", e.Name)
 		}
 		if m := queueRef.FindStringSubmatch(p.MergeGroup.Ref); m != nil {

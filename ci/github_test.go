@@ -73,7 +73,9 @@ func (h *hub) commented(c *standin.Comment) Event {
 
 func (h *hub) start(target Target) *Publisher {
 	runner, client := h.connect()
-	if target.Name, target.Head = name, cmp.Or(target.Head, h.Head); target.Queued == 0 {
+	target.Name = name
+	target.Head = cmp.Or(target.Head, h.Head)
+	if target.Queued == 0 {
 		target.PullRequest = standin.PullNumber
 	}
 	return runner.Start(h.t.Context(), client, target)

@@ -108,7 +108,9 @@ func TestAnOvertakenRunChangesOnlyTheLedger(t *testing.T) {
 	t.Parallel()
 	h := newHub(t).blocked()
 	before, r := h.Comments[0].Body, h.report()
-	first, second, queued := h.start(Target{}), h.start(Target{}), h.start(Target{Queued: standin.PullNumber})
+	first := h.start(Target{})
+	second := h.start(Target{})
+	queued := h.start(Target{Queued: standin.PullNumber})
 	equal(t, "error", errors.Join(first.started(), second.started(), queued.started()), nil)
 	queued.Since(h.discussion(), WaiveRules{})
 	h.Head = h.Base

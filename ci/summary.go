@@ -28,11 +28,13 @@ type summaryComment struct {
 func parseSummary(afterMarker string) summaryComment {
 	s := summaryComment{text: strings.TrimLeft(afterMarker, " \r\n")}
 	line, rest, _ := strings.Cut(s.text, "\n")
-	if line = strings.TrimSpace(line); line != queueMarker && (strings.HasPrefix(line, "<!") || strings.HasSuffix(line, "-->")) {
+	line = strings.TrimSpace(line)
+	if line != queueMarker && (strings.HasPrefix(line, "<!") || strings.HasSuffix(line, "-->")) {
 		s.ledger = fitLedger(strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(line, ledgerStart), "-->")))
 		s.text = rest
 	}
-	if rest, s.queueFailed = strings.CutPrefix(s.text, queueMarker); s.queueFailed {
+	rest, s.queueFailed = strings.CutPrefix(s.text, queueMarker)
+	if s.queueFailed {
 		s.text = strings.TrimLeft(rest, "\r\n")
 	}
 	return s

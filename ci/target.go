@@ -45,7 +45,8 @@ func (e Event) Task(named bool) Task {
 func (e Event) About(ctx context.Context, client *Client, number int) (_ Event, err error) {
 	if number != 0 && (e.PullRequest == nil || e.PullRequest.Number != number) {
 		e.run, e.action = 0, "" // the event says nothing of this pull request, and running it again would not be its job
-		if e.PullRequest, err = client.PullRequest(ctx, number); err == nil {
+		e.PullRequest, err = client.PullRequest(ctx, number)
+		if err == nil {
 			e.Head = e.PullRequest.Head
 		}
 	}

@@ -89,7 +89,8 @@ func merge(cards []Scorecard) []Checked {
 		if !strings.Contains(m.Claim, f.Claim) {
 			m.Claims = append(slices.Clone(m.AllClaims()), Claim{f.Claim, f.Ask, f.Severity})
 		}
-		switch m.Claim = addSentence(m.Claim, f.Claim); {
+		m.Claim = addSentence(m.Claim, f.Claim)
+		switch {
 		case f.Status == Fixed && f.Category == Credential: // of all that was asked, only its revoking is left to do
 			m.Category, m.Ask = f.Category, f.Ask
 		case f.Status != Fixed || m.Category != Credential:

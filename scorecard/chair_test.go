@@ -39,7 +39,8 @@ func TestNoSetOfFailuresPassesUnlessAllRecovered(t *testing.T) {
 		lost, blocks := false, false
 		for range rng.IntN(3) {
 			class, recovered := pick(rng, scorecard.Timeout, scorecard.SchemaInvalid, scorecard.OverBudget), pick(rng, true, false)
-			if lost = lost || !recovered; pick(rng, true, false) {
+			lost = lost || !recovered
+			if pick(rng, true, false) {
 				gaps = append(gaps, scorecard.Gap{Class: class, Recovered: recovered})
 			} else { // a caller that forgets the gap must not get a pass either
 				cards[0].Failures = append(cards[0].Failures, scorecard.Failure{Class: class, Recovered: recovered})
@@ -64,7 +65,8 @@ func TestNoSetOfFailuresPassesUnlessAllRecovered(t *testing.T) {
 			want = scorecard.Incomplete
 		}
 		r := scorecard.Chair(cards, gaps, gate)
-		if seen[want]++; r.Verdict != want || r.Passed() != (!blocks && (!lost || !gate.FailOnGap)) {
+		seen[want]++
+		if r.Verdict != want || r.Passed() != (!blocks && (!lost || !gate.FailOnGap)) {
 			t.Fatalf("verdict %s, passed %v, want %s, for %+v", r.Verdict, r.Passed(), want, r)
 		}
 	}

@@ -62,7 +62,8 @@ func (a *action) connect() (err error) {
 	for _, setting := range policy.All {
 		a.given[setting.Name] = a.runner.Input(setting.Name)
 	}
-	if a.event, err = a.runner.Event(); err != nil {
+	a.event, err = a.runner.Event()
+	if err != nil {
 		return err
 	}
 	a.client, err = a.runner.Client(a.runner.Input("github-token"))

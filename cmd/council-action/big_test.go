@@ -37,7 +37,8 @@ func TestARunCancelledWhileTheTreeIsCopiedCompletesItsCheck(t *testing.T) {
 	run := w.Start(rig.Job{Checkout: sparse(w), Env: rig.Vars{"TMPDIR": temp}})
 	var copies []string
 	for deadline := time.Now().Add(2 * time.Minute); len(copies) == 0; time.Sleep(time.Millisecond) {
-		if copies, _ = filepath.Glob(temp + "/*/*/head/lib"); time.Now().After(deadline) {
+		copies, _ = filepath.Glob(temp + "/*/*/head/lib")
+		if time.Now().After(deadline) {
 			t.Fatal("the copy never began")
 		}
 	}

@@ -56,8 +56,12 @@ func TestCredentialsAreMaskedEverywhere(t *testing.T) {
 		rig.Files{"old.ts": "old('" + token("old") + "');\n", "gone.ts": "gone('" + token("gone") + "');\n"},
 		rig.Files{"new.ts": "send('" + token("new") + "');\n", "key.pem": pem, "gone.ts": rig.Deleted, "skip/x.ts": "skip('" + token("skip") + "');\n"})
 	inNew, inOld := blocker, blocker
-	inNew.Target, inNew.Evidence, inNew.Claim = "new.ts:1", "send('[REDACTED]');", "It sends "+token("new")
-	inOld.Target, inOld.Evidence, inOld.Severity = "old.ts:1", "old('[REDACTED]');", scorecard.Low
+	inNew.Target = "new.ts:1"
+	inNew.Evidence = "send('[REDACTED]');"
+	inNew.Claim = "It sends " + token("new")
+	inOld.Target = "old.ts:1"
+	inOld.Evidence = "old('[REDACTED]');"
+	inOld.Severity = scorecard.Low
 	w.Model.Follow(func(r standin.Request) standin.Reply {
 		switch r.Turn {
 		case 0: // no hook sees the output of a command that is still running
@@ -145,7 +149,8 @@ func TestModelTextRunsNoWorkflowCommand(t *testing.T) {
 	run := w.Action(alone)
 	lacks(t, run.Log, "##[", "\x1b")
 	for line := range strings.Lines(run.Log) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "::") && !strings.HasPrefix(line, "::error ") && !strings.HasPrefix(line, "::warning ") {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "::") && !strings.HasPrefix(line, "::error ") && !strings.HasPrefix(line, "::warning ") {
 			t.Errorf("a live command: %s", line)
 		}
 	}

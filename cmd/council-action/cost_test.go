@@ -40,7 +40,8 @@ func TestASmallContextWindowMakesSmallBatches(t *testing.T) {
 	ends(t, w, w.Action(inputs("personas", "code-reviewer", "context-window", "12000")), passed)
 	lines := 0
 	for _, r := range w.Model.Take() {
-		if lines += strings.Count(r.Text, "const long_"); r.Bytes/4 > 9000 {
+		lines += strings.Count(r.Text, "const long_")
+		if r.Bytes/4 > 9000 {
 			t.Errorf("a request of %d bytes leaves no room to read", r.Bytes)
 		}
 	}

@@ -36,7 +36,9 @@ func notebookOf(t *testing.T, source, image string) string {
 
 func TestOnlyANewCredentialOfAKnownIssuerBlocks(t *testing.T) {
 	t.Parallel()
-	stripe, browser, password := "sk_"+"live_"+rig.Letters("stripe", 32), "AI"+"za"+rig.Letters("browser", 35), rig.Letters("password", 12)
+	stripe := "sk_" + "live_" + rig.Letters("stripe", 32)
+	browser := "AI" + "za" + rig.Letters("browser", 35)
+	password := rig.Letters("password", 12)
 	hash, oldKey := token("hash")[4:]+"7c1e", rig.PrivateKey("old")
 	inSecret, vendored := rig.Base64(rig.PrivateKey("secret")), rig.PrivateKey("vendored")
 	w := world(t, rig.Files{
@@ -170,7 +172,9 @@ func TestANotebookIsReviewedWithoutItsImages(t *testing.T) {
 		"broken.ipynb": "{\"cells\": [\nunclosed()\n",
 	})
 	inCell := blocker
-	inCell.Target, inCell.Evidence, inCell.Severity = "sales.ipynb:2", `"eval(\"cell\")\n"`, scorecard.Low
+	inCell.Target = "sales.ipynb:2"
+	inCell.Evidence = `"eval(\"cell\")\n"`
+	inCell.Severity = scorecard.Low
 	inCell.Suggestion = change.ImageLeftOut
 	w.Model.Follow(first(readsEverything, inCell))
 	run := ends(t, w, w.Action(alone), passed)

@@ -36,7 +36,8 @@ func TestEachFailureIsAGapEverywhere(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := world(t, nil, nil)
-			if w.Model.Follow(always(c.reply)); c.class == scorecard.SandboxViolation {
+			w.Model.Follow(always(c.reply))
+			if c.class == scorecard.SandboxViolation {
 				w.Model.Follow(first(c.reply))
 			}
 			run := ends(t, w, w.Action(c.job), gapped+string(c.class))
@@ -138,7 +139,9 @@ func TestHooksThatDoNotRunCannotPass(t *testing.T) {
 
 func TestCancellingCompletesTheCheckAndEndsCodex(t *testing.T) {
 	t.Parallel()
-	w, asked, temp := world(t, nil, nil), make(chan bool, 8), rig.TempDir(t)
+	w := world(t, nil, nil)
+	asked := make(chan bool, 8)
+	temp := rig.TempDir(t)
 	w.Model.Follow(func(standin.Request) standin.Reply { asked <- true; return standin.Hang() })
 	run := w.Start(rig.Job{Env: rig.Vars{"TMPDIR": temp}})
 	select {

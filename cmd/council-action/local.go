@@ -83,7 +83,9 @@ func (l *local) withPlan(ctx context.Context, body func(review.Subject, *plan.Pl
 	defer repo.Close()
 
 	selection := l.selection
-	selection.Base, selection.Head, selection.PullRequest = settings.Base, settings.Head, settings.PullRequest
+	selection.Base = settings.Base
+	selection.Head = settings.Head
+	selection.PullRequest = settings.PullRequest
 	selected, err := repo.Select(ctx, selection)
 	if err != nil {
 		return 0, err

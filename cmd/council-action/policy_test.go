@@ -38,7 +38,8 @@ func TestThePolicyComesFromTheDefaultBranchsTip(t *testing.T) {
 	equal(t, "annotations", places(w), []string{login + ":21"})
 	equal(t, "personas", run.Report().Findings[0].Personas, []string{"security-reviewer", "sre"})
 	for _, r := range w.Model.Take() {
-		if holds(t, r.Text, "Sessions are short."); strings.Contains(r.Text, "Who is paged?") {
+		holds(t, r.Text, "Sessions are short.")
+		if strings.Contains(r.Text, "Who is paged?") {
 			equal(t, "a schema that strict mode would refuse", r.Schema, "")
 			holds(t, r.Text, "maxItems")
 		}

@@ -99,7 +99,8 @@ func TestAChatGPTLoginGoesDirect(t *testing.T) {
 
 	limited := false
 	w.Model.Follow(func(standin.Request) standin.Reply {
-		if limited = !limited; limited {
+		limited = !limited
+		if limited {
 			return standin.Refuse(429, "rate_limit_exceeded", "Slow down.")
 		}
 		return standin.Findings().Costing(9000, 0, 10)

@@ -133,7 +133,9 @@ func TestOneCommentPerNameIsEditedByTheNewestHeadOnly(t *testing.T) {
 
 func TestAnInlineCommentsLife(t *testing.T) {
 	t.Parallel()
-	w, fix, job := world(t, nil, nil), blocker, inputs("inline-comments", "true")
+	w := world(t, nil, nil)
+	fix := blocker
+	job := inputs("inline-comments", "true")
 	fix.Suggestion = "  // ```\n  verify(token);"
 	w.Model.Follow(standin.Reviewer(fix))
 	w.Action(job)

@@ -35,7 +35,9 @@ func openResources(ctx context.Context, repo *change.Repo, s policy.Settings, cf
 	if err != nil {
 		return nil, noFolder(err)
 	}
-	cfg.BaseURL, cfg.LogPath, cfg.Private = s.BaseURL, folder.Path(runfolder.Log), []string{repo.Root}
+	cfg.BaseURL = s.BaseURL
+	cfg.LogPath = folder.Path(runfolder.Log)
+	cfg.Private = []string{repo.Root}
 	runner, err := newRunner(ctx, cfg)
 	if err != nil {
 		return nil, err
@@ -62,7 +64,8 @@ func noFolder(err error) error {
 }
 
 func newRunner(ctx context.Context, cfg delegate.Config) (runner *delegate.Runner, err error) {
-	if cfg.Program, err = os.Executable(); err != nil {
+	cfg.Program, err = os.Executable()
+	if err != nil {
 		return nil, err
 	}
 	cfg.APIKey = strings.TrimSpace(cfg.APIKey)

@@ -15,7 +15,9 @@ func TestTheChangeIsAgainstTheBranchThatThePullRequestIsFor(t *testing.T) {
 	t.Parallel()
 	// main <- lower, which changes the login <- the pull request, which adds upper.ts.
 	w := world(t, nil, nil)
-	git, main, lower := w.Origin.Git, w.GitHub.Base, w.GitHub.Head
+	git := w.Origin.Git
+	main := w.GitHub.Base
+	lower := w.GitHub.Head
 	git("branch", "stack/lower")
 	w.Push(rig.Files{"upper.ts": "upper();\n"})
 	head, intoMain := w.GitHub.Head, w.Merge

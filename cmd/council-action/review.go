@@ -106,7 +106,8 @@ func (a *app) review(ctx context.Context, s review.Subject, p *plan.Plan, res *r
 	}
 	if err == nil && apply {
 		var outcomes []fix.Outcome
-		if outcomes, err = fix.Apply(ctx, s.Change.Repo.Root, s.Change.Head, report.Open()); err == nil {
+		outcomes, err = fix.Apply(ctx, s.Change.Repo.Root, s.Change.Head, report.Open())
+		if err == nil {
 			fmt.Fprint(person, "\n"+annotate.Printable(fix.List(outcomes)))
 		}
 	}

@@ -135,7 +135,8 @@ func (j *reviewJob) setUp(ctx context.Context) (inputs policy.Settings, err erro
 	j.event, lookupErr = j.event.About(ctx, j.client, place.PullRequest)
 	j.scope = ci.Scope{Name: place.Name, Narrowed: j.given.Narrows()}
 	j.target = j.event.Target(j.scope)
-	if inputs, err = policy.Resolve(j.given); err != nil {
+	inputs, err = policy.Resolve(j.given)
+	if err != nil {
 		return inputs, policy.Usage(err)
 	}
 	return inputs, lookupErr

@@ -94,7 +94,8 @@ could be made or the run was cancelled.`,
 func (a *app) does(body func(ctx context.Context, args []string) (exitCode, error)) func(*cobra.Command, []string) {
 	return func(cmd *cobra.Command, args []string) {
 		var err error
-		if a.code, err = body(cmd.Context(), args); cmd.Context().Err() != nil {
+		a.code, err = body(cmd.Context(), args)
+		if cmd.Context().Err() != nil {
 			err = errCancelled
 		}
 		if err != nil {

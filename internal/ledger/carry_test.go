@@ -78,7 +78,11 @@ func TestRewordingsKeepTheIDAndDoNotPileUp(t *testing.T) {
 	l := Ledger{Findings: []Finding{first}}
 	for push := range 5 {
 		fresh := finding(1, scorecard.Blocker)
-		fresh.ID, fresh.Line, fresh.Since, fresh.Said, fresh.Claim = "ffffffffffff", "ffffffffffff", "", "", fmt.Sprint("Wording ", push)
+		fresh.ID = "ffffffffffff"
+		fresh.Line = "ffffffffffff"
+		fresh.Since = ""
+		fresh.Said = ""
+		fresh.Claim = fmt.Sprint("Wording ", push)
 		findings := DropSuperseded(Join(l.Carry(code{there: true}, gate, nil, Waivers{}), []Finding{fresh}, gate), gate, map[string]bool{"b.ts": true})
 		l = opened(Record{Head: strings.Repeat(fmt.Sprint(push), 40), Findings: findings, Gate: gate}.Next(Current{}).Text).Ledger
 		if len(l.Findings) != 2 || l.Findings[0].Claim != first.Claim || l.Findings[1].Claim != fresh.Claim || l.Findings[1].ID != first.ID || l.Findings[1].Since != head {

@@ -43,7 +43,8 @@ func (l Ledger) trails(code Code, gate scorecard.Gate) []Trail {
 			}
 		}
 		for _, i := range group {
-			if trails[i].Places = holders[l.Findings[i].ID]; trails[i].Places == nil {
+			trails[i].Places = holders[l.Findings[i].ID]
+			if trails[i].Places == nil {
 				trails[i].Places = free
 			}
 		}

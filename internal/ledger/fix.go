@@ -31,10 +31,14 @@ func NewFix(path string, first, last int, removed bool, before, after []string) 
 	for _, neighbours := range []int{0, 1} {
 		for _, exact := range []bool{false, !removed} { // a line that is only spaced otherwise was not removed
 			fix := &Fix{Path: path, Removed: removed, Exact: exact}
-			all, start, end := fix.normal(with), len(fix.normal(with[:first-1])), len(fix.normal(with[:last]))
+			all := fix.normal(with)
+			start := len(fix.normal(with[:first-1]))
+			end := len(fix.normal(with[:last]))
 			run := all[max(start-neighbours, 0):min(end+neighbours, len(all))]
 			run = run[:min(len(run), maxFixLines)]
-			if fix.Digest, fix.Lines = digest(run), len(run); fix.count(with) > fix.count(without) {
+			fix.Digest = digest(run)
+			fix.Lines = len(run)
+			if fix.count(with) > fix.count(without) {
 				fix.Count = fix.count(after)
 				return fix
 			}
@@ -75,7 +79,8 @@ func digest(lines []string) string { return text.Digest(lines...)[:12] }
 func (f Fix) normal(lines []string) []string {
 	normal := make([]string, len(lines))
 	for i, line := range lines {
-		if normal[i] = evidence.Squeeze(line); f.Exact {
+		normal[i] = evidence.Squeeze(line)
+		if f.Exact {
 			normal[i] = strings.TrimRight(line, " \t")
 		}
 	}

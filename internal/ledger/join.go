@@ -67,7 +67,8 @@ func adopt(all []Finding) []Finding {
 	all = slices.Clone(all)
 	for i, f := range all {
 		if e, known := earlier[f.Line]; known && !f.carried {
-			if all[i].ID = e.ID; e.alive() && !e.reopened {
+			all[i].ID = e.ID
+			if e.alive() && !e.reopened {
 				all[i].Since = e.Since
 			}
 		}
@@ -79,7 +80,9 @@ func adopt(all []Finding) []Finding {
 func DropSuperseded(all []Finding, gate scorecard.Gate, reviewed map[string]bool) []Finding {
 	all = adopt(all) // an answer may have moved either kind
 	// The worst severity that is alive on each line, and that this run's review gave in each voice.
-	alive, fresh, first := worst[string]{}, worst[claim]{}, map[claim]string{}
+	alive := worst[string]{}
+	fresh := worst[claim]{}
+	first := map[claim]string{}
 	for _, f := range all {
 		if _, seen := first[f.voice()]; !seen && f.blocks(gate) && !f.Own {
 			first[f.voice()] = f.Said

@@ -103,7 +103,9 @@ func (f Finding) Needle() string {
 
 // Quoting returns the finding with the code of m as that to look for.
 func (f Finding) Quoting(m evidence.Match) Finding {
-	if f.Quote, f.Lead = "", 0; len(m.Quote) > tight {
+	f.Quote = ""
+	f.Lead = 0
+	if len(m.Quote) > tight {
 		f.Lead = m.Lead
 	}
 	if f.Lead > 0 || evidence.Squeeze(m.Quote) != evidence.Squeeze(f.Evidence) {

@@ -36,7 +36,9 @@ func finding(n int, severity scorecard.Severity) Finding {
 
 func sample() Ledger {
 	open, fixed := finding(1, scorecard.Blocker), finding(2, scorecard.Blocker)
-	open.Judged, open.Quote, open.Opinion = true, "call", &scorecard.Opinion{Upheld: true, Reason: "It holds."}
+	open.Judged = true
+	open.Quote = "call"
+	open.Opinion = &scorecard.Opinion{Upheld: true, Reason: "It holds."}
 	fixed.Status, fixed.Fix = scorecard.Fixed, NewFix("b.ts", 1, 1, false, nil, []string{"guard()"})
 	return Ledger{
 		Head: head, Job: Job{77, head}, Credit: NewCredit(files, both, key), Findings: []Finding{open, fixed},

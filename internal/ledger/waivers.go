@@ -41,7 +41,8 @@ func (l Ledger) Waivers(all []Waiver) Waivers {
 	open, recorded := worst[string]{}, worst[string]{}
 	for _, f := range l.Findings {
 		for _, id := range []string{f.ID, cmp.Or(f.FormerID, f.ID)} {
-			if recorded.note(id, f.Severity); f.counts() {
+			recorded.note(id, f.Severity)
+			if f.counts() {
 				open.note(id, f.Severity)
 			}
 		}
@@ -49,7 +50,8 @@ func (l Ledger) Waivers(all []Waiver) Waivers {
 	maps.Copy(w.counted, l.Replaced)
 	maps.Copy(w.counted, open)
 	for _, waiver := range all {
-		if w.byID[waiver.ID] = append(w.byID[waiver.ID], waiver); waiver.Comment == "" {
+		w.byID[waiver.ID] = append(w.byID[waiver.ID], waiver)
+		if waiver.Comment == "" {
 			continue
 		}
 		w.limits[waiver.key()] = cmp.Or(l.Limits[waiver.key()], w.counted[waiver.ID], recorded[waiver.ID], l.Unlisted, scorecard.Blocker)

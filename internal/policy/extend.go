@@ -14,7 +14,8 @@ func (p *Policy) extend(l *layer) (*Policy, error) {
 	next.Found, next.path = l.found, l.path
 	next.values, next.places = maps.Clone(p.values), maps.Clone(p.places)
 	var err error
-	if next.personas, err = l.layPersonas(p.personas); err != nil {
+	next.personas, err = l.layPersonas(p.personas)
+	if err != nil {
 		return nil, err
 	}
 	for _, m := range l.mentions {

@@ -15,7 +15,8 @@ func (r Request) rules() (l loaded[*secrets.Rules], err error) {
 	if edited {
 		_, _, l.invalid = loadRules(r.Head)
 	}
-	if l.value = rules; fault != nil {
+	l.value = rules
+	if fault != nil {
 		l.value = secrets.Default()
 		l.notices, err = r.fallBack(fault, edited)
 	} else if rules.Missing != "" {
@@ -32,7 +33,8 @@ func (r Request) rules() (l loaded[*secrets.Rules], err error) {
 func loadRules(tree Tree) (rules *secrets.Rules, files []string, fault *Error) {
 	var last string
 	rules, err := secrets.Load(func(file string) (string, error) {
-		if files = append(files, file); tree.Blob(file) != "" {
+		files = append(files, file)
+		if tree.Blob(file) != "" {
 			last = file
 		}
 		content, err := tree.Read(file)

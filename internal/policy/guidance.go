@@ -56,7 +56,8 @@ func foldersOf(files []string) iter.Seq[string] {
 		seen := map[string]bool{}
 		for _, file := range files {
 			for folder := path.Dir(file); !seen[folder]; folder = path.Dir(folder) {
-				if seen[folder] = true; !yield(folder) {
+				seen[folder] = true
+				if !yield(folder) {
 					return
 				}
 			}
@@ -114,7 +115,8 @@ func fit(all []Guideline, room int) string {
 	}
 	var b strings.Builder
 	for _, prompt := range prompts {
-		if prompt = cut(prompt, share); b.Len()+len(prompt) > room {
+		prompt = cut(prompt, share)
+		if b.Len()+len(prompt) > room {
 			return b.String() + cutMark
 		}
 		b.WriteString(prompt)

@@ -56,7 +56,8 @@ func parseDollars(v string) (float64, error) {
 }
 
 func setMaxCost(s *Settings, v string) (err error) {
-	if s.MaxCost, err = parseDollars(v); err == nil && s.MaxCost == 0 {
+	s.MaxCost, err = parseDollars(v)
+	if err == nil && s.MaxCost == 0 {
 		return fmt.Errorf("%q would allow no request: leave it unset for no limit", v)
 	}
 	return err
@@ -71,7 +72,8 @@ func (d document) price(model, n *yaml.Node) (budget.Price, error) {
 			if err != nil {
 				return err
 			}
-			if *to, err = parseDollars(v); err != nil {
+			*to, err = parseDollars(v)
+			if err != nil {
 				return d.errorf(n, "prices: %s: %s: %v", model.Value, name, err)
 			}
 			return nil

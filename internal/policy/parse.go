@@ -61,7 +61,8 @@ type mention struct {
 func readLayer(src Source, file string) (*layer, error) {
 	l := &layer{path: path.Clean(file), places: map[string]place{}, values: Values{}, prices: budget.Prices{}, models: map[string]roleModel{}}
 	content, err := read(src, l.path)
-	if l.found = !errors.Is(err, fs.ErrNotExist); err == nil {
+	l.found = !errors.Is(err, fs.ErrNotExist)
+	if err == nil {
 		err = l.parse(content)
 	}
 	if err != nil && l.found {
@@ -102,7 +103,8 @@ func (l *layer) parse(content string) error {
 		if root.Kind != yaml.MappingNode || empty(pair[1]) {
 			continue
 		}
-		if l.places[pair[0].Value] = (place{l.path, pair[0].Line}); pair[0].Value == "extends" {
+		l.places[pair[0].Value] = (place{l.path, pair[0].Line})
+		if pair[0].Value == "extends" {
 			if err := fields["extends"](resolve(pair[1])); err != nil {
 				return err
 			}
@@ -195,7 +197,8 @@ func (l *layer) parseWaiver(doc document, n *yaml.Node) error {
 			if err != nil || day == "" {
 				return err
 			}
-			if w.Expires, err = time.Parse(time.DateOnly, day); err != nil {
+			w.Expires, err = time.Parse(time.DateOnly, day)
+			if err != nil {
 				return doc.errorf(n, "expires: %q is not a date in the form YYYY-MM-DD", day)
 			}
 			return nil

@@ -88,7 +88,8 @@ func parsePersona(name, file, content string) (*Persona, error) {
 	} else if strings.HasPrefix(strings.TrimSpace(content), "---") {
 		return nil, &Error{file, 1, "the front matter is never closed: end it with a line of ---"}
 	}
-	if persona.Brief = strings.TrimSpace(content); persona.Brief == "" {
+	persona.Brief = strings.TrimSpace(content)
+	if persona.Brief == "" {
 		return nil, &Error{file, 1, "the persona has no brief: say what it should look for"}
 	}
 	return persona, nil
@@ -150,7 +151,9 @@ func (l *layer) layPersonas(beneath map[string]*Persona) (map[string]*Persona, e
 	for _, written := range l.personas {
 		persona := *written
 		if replaced := p.personas[persona.Name]; replaced != nil {
-			if persona.Schema, persona.SchemaFile = replaced.Schema, replaced.SchemaFile; len(persona.paths) == 0 {
+			persona.Schema = replaced.Schema
+			persona.SchemaFile = replaced.SchemaFile
+			if len(persona.paths) == 0 {
 				persona.paths, persona.manifests = replaced.paths, replaced.manifests
 			}
 		}
@@ -159,7 +162,8 @@ func (l *layer) layPersonas(beneath map[string]*Persona) (map[string]*Persona, e
 	for _, s := range l.schemas {
 		named, err := p.Persona(s.stem + "-reviewer")
 		if err != nil {
-			if named, err = p.Persona(s.stem); err != nil {
+			named, err = p.Persona(s.stem)
+			if err != nil {
 				return nil, &Error{s.file, 1, "a schema is named after its persona, and " + err.Error()}
 			}
 		}

@@ -144,7 +144,9 @@ func (p *Policy) Settings(given Values) (Settings, error) {
 
 func (p *Policy) resolve(given Values) (Settings, error) {
 	s, err := Resolve(p.values, given)
-	if s.Prices, s.models = p.prices, p.models; err == nil {
+	s.Prices = p.prices
+	s.models = p.models
+	if err == nil {
 		s.Personas, err = p.personaNames(s.Personas)
 	}
 	return s, err

@@ -46,7 +46,8 @@ func headings(lines []string) (all []heading) {
 	var source []byte
 	starts := make([]int, len(lines))
 	for i, line := range lines {
-		if starts[i] = len(source); len(line) > 2*end {
+		starts[i] = len(source)
+		if len(line) > 2*end {
 			line = line[:end] + line[len(line)-end:]
 		}
 		source = append(append(source, line...), '\n')

@@ -141,7 +141,8 @@ func (s Setting) defaultUnder(failOn scorecard.Severity) string {
 }
 
 func (s Setting) apply(to *Settings, value string) error {
-	if value = strings.TrimSpace(value); value == "" {
+	value = strings.TrimSpace(value)
+	if value == "" {
 		return nil
 	}
 	if s.Choices != nil {

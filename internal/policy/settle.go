@@ -39,7 +39,8 @@ func (r Request) policy(inputs Settings) (l loaded[settled], err error) {
 			return l, Usage(fmt.Errorf("config: %w", err))
 		}
 		s.config = DefaultPath
-		if own = s.load(disk(folderBeside(r.OnDisk)), r.OnDisk); own.err != nil {
+		own = s.load(disk(folderBeside(r.OnDisk)), r.OnDisk)
+		if own.err != nil {
 			return l, Usage(fmt.Errorf("config: %w", own.err))
 		}
 	} else {
@@ -50,7 +51,8 @@ func (r Request) policy(inputs Settings) (l loaded[settled], err error) {
 	var proposed attempt
 	if edited {
 		proposed = s.load(r.Head, s.config)
-		if l.invalid, err = proposed.fault(own); err != nil {
+		l.invalid, err = proposed.fault(own)
+		if err != nil {
 			return l, err
 		}
 		if l.invalid == nil {
@@ -99,11 +101,15 @@ func (s settler) load(src Source, file string) (a attempt) {
 	if len(own.locked) > 0 && s.OnDisk == "" {
 		a.notices = append(a.notices, fmt.Sprintf("`locked` in `%s` binds only the policies that extend it.", own.path))
 	}
-	if a.base, a.parentErr = s.get(parent); errors.Is(a.parentErr, context.Canceled) {
+	a.base, a.parentErr = s.get(parent)
+	switch {
+	case errors.Is(a.parentErr, context.Canceled):
 		a.err = a.parentErr
-	} else if a.parentErr != nil {
+	case a.parentErr != nil:
 		a.err = a.naming.places["extends"].fault(fmt.Errorf("extends: %w", a.parentErr))
-	} else if a.err = err; err == nil {
+	case err != nil:
+		a.err = err
+	default:
 		if a.naming != own {
 			own.values["extends"], own.places["extends"] = parent.String(), a.naming.places["extends"]
 		}
@@ -163,7 +169,8 @@ func (s settler) mend(own, proposed attempt, edited bool) (_ settled, notices []
 		// An outage must not put every edit of the policy on the defaults: only another `extends` mends this.
 		base, edited = Default(DefaultPath), edited && proposed.naming.parent() != own.naming.parent()
 	}
-	if notices, err = s.fallBack(own.err, edited); err != nil {
+	notices, err = s.fallBack(own.err, edited)
+	if err != nil {
 		return settled{}, nil, err
 	}
 	p, err := base.extend(&layer{path: s.config})

@@ -201,8 +201,12 @@ func TestTheInputsParentWinsAndOutlastsABrokenPolicy(t *testing.T) {
 	noticed(t, f, "so `extends` in `.github/council.yml` is ignored")
 
 	for broken, given := range map[string]Values{"[": {"extends": orgPolicy}, "typo: 1\n" + extends: {}} {
-		given["fail-on"], given["personas"], given["max-cost"] = "never", "sre", "1"
-		r.trusted, r.edits, r.given = files{DefaultPath: broken}, files{DefaultPath: "fail-on: never"}, given
+		given["fail-on"] = "never"
+		given["personas"] = "sre"
+		given["max-cost"] = "1"
+		r.trusted = files{DefaultPath: broken}
+		r.edits = files{DefaultPath: "fail-on: never"}
+		r.given = given
 		f = r.must(t)
 		same(t, "fail-on while the policy is mended", f.Settings.FailOn, "high")
 		noticed(t, f, "reviewed on the defaults", "still applies", "is locked", "`personas` needs that policy", "`max-cost` needs that policy")

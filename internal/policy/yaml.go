@@ -62,7 +62,8 @@ func (d document) checkAliases(root *yaml.Node) error {
 	size := 0
 	var walk func(n *yaml.Node, depth int) (over *yaml.Node)
 	walk = func(n *yaml.Node, depth int) *yaml.Node {
-		if size += 1 + len(n.Value); size > maxExpandedBytes || depth > maxDepth {
+		size += 1 + len(n.Value)
+		if size > maxExpandedBytes || depth > maxDepth {
 			return n
 		}
 		if n.Kind == yaml.AliasNode && walk(n.Alias, depth+1) != nil {
@@ -83,7 +84,8 @@ func (d document) checkAliases(root *yaml.Node) error {
 
 // empty reports whether a value is unset: null, blank, or a list or mapping of nothing else.
 func empty(n *yaml.Node) bool {
-	if n = resolve(n); n.Kind == yaml.ScalarNode {
+	n = resolve(n)
+	if n.Kind == yaml.ScalarNode {
 		return null(n) || strings.TrimSpace(n.Value) == ""
 	}
 	return !slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return !empty(child) })
@@ -123,7 +125,8 @@ func (d document) mapping(n *yaml.Node, fields map[string]func(*yaml.Node) error
 
 // pairs walks a mapping whose keys are free. expected is the message for anything else.
 func (d document) pairs(n *yaml.Node, expected string, pair func(key, value *yaml.Node) error) error {
-	if n = resolve(n); null(n) {
+	n = resolve(n)
+	if null(n) {
 		return nil
 	} else if n.Kind != yaml.MappingNode {
 		return d.errorf(n, "%s", expected)
@@ -160,7 +163,8 @@ func (d document) each(n *yaml.Node, name string, item func(document, *yaml.Node
 }
 
 func (d document) scalar(n *yaml.Node, name string) (string, error) {
-	switch n = resolve(n); {
+	n = resolve(n)
+	switch {
 	case n.Kind != yaml.ScalarNode:
 		return "", d.errorf(n, "%s takes a plain value here, not a list or a mapping", name)
 	case !strings.HasPrefix(n.Tag, "!!"):

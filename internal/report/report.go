@@ -46,7 +46,10 @@ func Make(run Run) (*scorecard.Report, []json.RawMessage) {
 		gaps, decisions = append(gaps, result.Gaps()...), append(decisions, result.Decisions...)
 	}
 	r := scorecard.Chair(run.scorecards(), gaps, gate)
-	r.Base, r.Head, r.PullRequest, r.Files = run.Commits.Base, run.Commits.Head, run.PullRequest, run.Coverage.Files
+	r.Base = run.Commits.Base
+	r.Head = run.Commits.Head
+	r.PullRequest = run.PullRequest
+	r.Files = run.Coverage.Files
 	r.Usage, r.Decisions = usage(run.Results, run.InForce.Settings.Prices), runfolder.Digest(decisions)
 	r.Usage.Credited = run.Coverage.Credited
 	r.Notices = slices.Concat(run.InForce.Notices, expired(run.InForce.Policy.Waivers, r.Open()), run.Waivers.Outgrown(r.Open()), run.Notices)

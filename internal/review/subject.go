@@ -19,7 +19,9 @@ func Read(ctx context.Context, repo *change.Repo, commits change.Commits, reques
 	if err != nil {
 		return Subject{}, err
 	}
-	request.Trusted, request.Head, request.Touched = c.Trusted, c.Head, c.Touched()
+	request.Trusted = c.Trusted
+	request.Head = c.Head
+	request.Touched = c.Touched()
 	request.Files = change.Paths(c.Files)
 	if request.Fetch == nil {
 		request.Fetch = FetchFrom(ctx, repo, request.Token)

@@ -44,7 +44,9 @@ func (f Folder) Verify() (Result, string) {
 	if err != nil {
 		return Unverifiable, fmt.Sprintf("%s cannot be read: %v", decisions, err)
 	}
-	count, doubt, intact := 0, "", digest(records) == report.Decisions
+	count := 0
+	doubt := ""
+	intact := digest(records) == report.Decisions
 	for line := range bytes.Lines(records) {
 		count++
 		if err := hook.Replay(line); errors.Is(err, hook.ErrMismatch) {

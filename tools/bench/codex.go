@@ -84,7 +84,9 @@ func (b bench) sharedPrefix() []row {
 		}
 		return r.Tools + r.Schema + r.Text
 	}
-	first, second, shared := input("code-reviewer"), input("security-reviewer"), 0
+	first := input("code-reviewer")
+	second := input("security-reviewer")
+	shared := 0
 	for shared < min(len(first), len(second)) && first[shared] == second[shared] {
 		shared++
 	}

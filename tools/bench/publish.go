@@ -33,7 +33,8 @@ func (b bench) republish() []row {
 		return func() time.Duration {
 			w.GitHub.Calls, w.GitHub.Checks = nil, nil
 			run := b.passed(start().Wait())
-			if *calls = len(w.GitHub.Calls); len(w.Check().Annotations) != len(findings) || w.GitHub.Overlaps > 0 || len(w.Model.Take()) > 0 {
+			*calls = len(w.GitHub.Calls)
+			if len(w.Check().Annotations) != len(findings) || w.GitHub.Overlaps > 0 || len(w.Model.Take()) > 0 {
 				b.t.Fatalf("%s did not publish every finding, one write at a time and with no model call", run.Cmd)
 			}
 			return run.Took

@@ -49,7 +49,8 @@ func tell(t rig.T, binary string) (s story) {
 
 	s.Command = "/council waive " + s.Fixed.run.Report().Open()[0].ID + " The platform sets it for every service."
 	command := w.GitHub.Say("maintainer", s.Command)
-	if w.Action(w.Commented(command)); w.GitHub.Runs[1].Attempt != 1 {
+	w.Action(w.Commented(command))
+	if w.GitHub.Runs[1].Attempt != 1 {
 		t.Fatalf("the command did not re-run the job")
 	}
 	s.Reaction = strings.Join(command.Reactions, " ")

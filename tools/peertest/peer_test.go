@@ -78,7 +78,9 @@ func forge(t *testing.T, github *standin.GitHub) (string, <-chan []standin.Comme
 	t.Helper()
 	target, err := url.Parse(github.URL)
 	rig.Must(t, err)
-	mux, repository, reviews := http.NewServeMux(), standin.APIPath+"/repos/"+standin.Repository, make(chan []standin.Comment, 10)
+	mux := http.NewServeMux()
+	repository := standin.APIPath + "/repos/" + standin.Repository
+	reviews := make(chan []standin.Comment, 10)
 	mux.Handle("/", httputil.NewSingleHostReverseProxy(target))
 	mux.HandleFunc("GET "+repository, func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `{"html_url": %q}`, github.URL+"/"+standin.Repository)
@@ -145,7 +147,8 @@ func TestTheHooksUnderPreCommit(t *testing.T) {
 	for _, id := range []string{"council-action", "council-action-system"} {
 		t.Run(id, func(t *testing.T) {
 			w, env := world(t), offlineGo(t)
-			if env["OPENAI_BASE_URL"] = w.Model.URL(); id == "council-action-system" {
+			env["OPENAI_BASE_URL"] = w.Model.URL()
+			if id == "council-action-system" {
 				env["PATH"] += ":" + filepath.Dir(tool(t, "council-action"))
 			}
 			repo := rig.NewRepo(t)

@@ -139,7 +139,8 @@ func (h *History) Kept(path string, line int) (scorecard.Location, bool) {
 	since, now := h.Since(h.last), scorecard.Location{Path: h.rename(path), StartLine: line}
 	if i := slices.IndexFunc(since.Files, func(f *change.File) bool { return f.Path == now.Path }); i >= 0 {
 		above, deleted := slices.BinarySearch(since.Files[i].Marked(change.Removed), line)
-		if now.StartLine -= above; deleted {
+		now.StartLine -= above
+		if deleted {
 			return now, false
 		}
 		for _, added := range since.Files[i].Marked(change.Added) {

@@ -95,7 +95,8 @@ func (s *Since) Mask(text string) string { return s.view.Mask(text) }
 // Find looks for a quote in the head, and among the lines that were removed since. The match says which lines changed since.
 // It also returns the file's two versions, if it changed.
 func (s *Since) Find(target, quote string) (m evidence.Match, file *change.File, found bool) {
-	if m, found = s.view.Find(target, quote); !found {
+	m, found = s.view.Find(target, quote)
+	if !found {
 		return m, nil, false
 	}
 	if s.more != nil {

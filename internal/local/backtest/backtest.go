@@ -59,15 +59,18 @@ func Prepare(ctx context.Context, repo *change.Repo, r Request) (b *Backtest, er
 
 	if r.Head != "" {
 		branch.Name = r.Head
-		if branch.Tip, err = repo.Commit(ctx, r.Head); err != nil {
+		branch.Tip, err = repo.Commit(ctx, r.Head)
+		if err != nil {
 			return nil, err
 		}
 	} else if branch.Name == "" {
 		branch.Name = "HEAD"
 		b.notices = append(b.notices, "No default branch was found, so this is the history of HEAD. Name a branch in `--head`, or run `git remote set-head origin --auto`.")
 	}
-	if b.branch = branch.Name; branch.Tip != "" {
-		if b.steps, err = repo.History(ctx, branch.Tip, r.Last); err != nil {
+	b.branch = branch.Name
+	if branch.Tip != "" {
+		b.steps, err = repo.History(ctx, branch.Tip, r.Last)
+		if err != nil {
 			return nil, fmt.Errorf("the history of %s cannot be read: %w", b.branch, err)
 		}
 	}

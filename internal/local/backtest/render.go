@@ -103,7 +103,10 @@ func (v view) Scope() string {
 
 // Price says what a review costs, a sentence at a time.
 func (v view) Price() (sentences []string) {
-	c, free, reused, delegations := v.Cost, 0, 0, 0
+	c := v.Cost
+	free := 0
+	reused := 0
+	delegations := 0
 	for _, each := range v.Changes {
 		reused, delegations = reused+each.Usage.Reused, delegations+each.Usage.Delegations
 		if each.Usage.Delegations == 0 && each.Error == "" && each.finished() {
@@ -125,7 +128,8 @@ func (v view) Price() (sentences []string) {
 	if reused > 0 {
 		spent = fmt.Sprintf("This run spent %s, and reused %d of %s, counted above at what they first cost.", c.Spent, reused, count(delegations, "response"))
 	}
-	if sentences = append(sentences, spent); free > 0 {
+	sentences = append(sentences, spent)
+	if free > 0 {
 		sentences[1] += fmt.Sprintf(" %s needed no model.", count(free, "change"))
 	}
 	if !c.Worst.Dollars.Known {
@@ -173,7 +177,8 @@ func (v view) Hint() string {
 	changed, all := 0, 0
 	for _, c := range v.BlockedChanges() {
 		for _, b := range c.Blockers {
-			if all++; b.By != nil {
+			all++
+			if b.By != nil {
 				changed++
 			}
 		}

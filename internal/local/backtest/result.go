@@ -112,7 +112,8 @@ func sum(costs []Cost) (total Cost) {
 		total.Tokens, total.Dollars.Dollars = total.Tokens+c.Tokens, total.Dollars.Dollars+c.Dollars.Dollars
 		known = known && (c.Dollars.Known || c.Tokens == 0)
 	}
-	if total.Dollars.Known = known && total.Tokens > 0; !total.Dollars.Known {
+	total.Dollars.Known = known && total.Tokens > 0
+	if !total.Dollars.Known {
 		total.Dollars.Dollars = 0
 	}
 	return total

@@ -56,7 +56,8 @@ func Write(dir string) (done []File, _ error) {
 		{Path: policy.DefaultPath, Purpose: "is the policy", content: firstPolicy},
 	} {
 		err := create(root, f.Path, f.content)
-		if f.Kept = errors.Is(err, fs.ErrExist); err != nil && !f.Kept {
+		f.Kept = errors.Is(err, fs.ErrExist)
+		if err != nil && !f.Kept {
 			return done, fmt.Errorf("%s cannot be written: %w", f.Path, err)
 		}
 		done = append(done, f)

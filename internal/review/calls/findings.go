@@ -15,7 +15,9 @@ func (w Writer) Findings(reviews []dispatch.Result, head string) (all []ledger.F
 			for _, checked := range w.Workspace.CheckAll(r.Earlier, r.Response.Findings, w.InForce.Settings.Gate()) {
 				checked.Personas = review.Call.Personas
 				f := ledger.New(checked, head)
-				if f.Origin, f.Batch = r.Origin, batch; !slices.Contains(review.Call.Files, f.Path) {
+				f.Origin = r.Origin
+				f.Batch = batch
+				if !slices.Contains(review.Call.Files, f.Path) {
 					f.From = review.Call.Files
 				}
 				all = append(all, f)

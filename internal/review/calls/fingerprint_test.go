@@ -34,7 +34,9 @@ var exempt = map[string]string{
 // fingerprints returns those of a.ts: for its credit, and for its first review.
 func fingerprints(t *testing.T, r *rig.Repo, given policy.Values) (credit, call string) {
 	t.Helper()
-	ctx, base, head := t.Context(), r.Git("rev-parse", "HEAD~"), r.Git("rev-parse", "HEAD")
+	ctx := t.Context()
+	base := r.Git("rev-parse", "HEAD~")
+	head := r.Git("rev-parse", "HEAD")
 	repo, err := change.Open(ctx, r.Dir)
 	rig.Must(t, err)
 	defer repo.Close()

@@ -38,7 +38,10 @@ func (w Writer) Questions(questions []opinion.Question, batches []plan.Batch) (c
 			t.Question, t.Material, files = w.secondOpinion(q, batches)
 		}
 		files = append([]string{f.Path}, slices.DeleteFunc(files, func(file string) bool { return file == f.Path })...)
-		t.Persona, t.Target, t.ContextFiles, t.TimeoutSeconds = f.Persona(), f.Ref(), files[1:], w.InForce.Settings.Timeout
+		t.Persona = f.Persona()
+		t.Target = f.Ref()
+		t.ContextFiles = files[1:]
+		t.TimeoutSeconds = w.InForce.Settings.Timeout
 		t.Guidance = w.InForce.Guidance(files)
 		t.Model, t.Effort = w.InForce.Settings.ModelFor(policy.SecondOpinion)
 

@@ -36,7 +36,8 @@ var markups = []struct{ name, fence *regexp.Regexp }{
 func markerOf(line string) string {
 	for _, mark := range []string{ours, ancestor, divider, theirs} {
 		rest, ok := strings.CutPrefix(line, mark)
-		if rest = strings.TrimPrefix(rest, mark[:1]); ok && (rest == "" || rest[0] == ' ' && mark != divider) && !editLabel.MatchString(line) {
+		rest = strings.TrimPrefix(rest, mark[:1])
+		if ok && (rest == "" || rest[0] == ' ' && mark != divider) && !editLabel.MatchString(line) {
 			return mark
 		}
 	}
@@ -102,7 +103,8 @@ func markerSets(lines []string, dividesCode func(n int) bool) (sets [][]int) {
 			end()
 			set = []int{i + 1}
 		default:
-			if set = append(set, i+1); mark == theirs {
+			set = append(set, i+1)
+			if mark == theirs {
 				end()
 			}
 		}
@@ -113,7 +115,9 @@ func markerSets(lines []string, dividesCode func(n int) bool) (sets [][]int) {
 
 // fenced maps each marker in a code fence to the line that opens the fence. One that never closes is no fence.
 func fenced(lines []string, fenceLine *regexp.Regexp) map[int]int {
-	fences, opened, fence := map[int]int{}, 0, ""
+	fences := map[int]int{}
+	opened := 0
+	fence := ""
 	for i, line := range lines {
 		m := fenceLine.FindStringSubmatch(line)
 		switch {

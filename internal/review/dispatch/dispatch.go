@@ -55,7 +55,8 @@ func (d Dispatcher) Run(ctx context.Context, kind string, calls []Call) []Result
 			results[i] = d.delegate(ctx, calls[i], first)
 			counting.Lock()
 			defer counting.Unlock()
-			if done++; results[i].Withheld == "" {
+			done++
+			if results[i].Withheld == "" {
 				d.Progress(fmt.Sprintf("  [%d/%d] %s", done, len(fresh), describe(calls[i], results[i])))
 			}
 		})
@@ -101,7 +102,9 @@ func (d Dispatcher) delegate(ctx context.Context, c Call, first *budget.Reservat
 	task.Budget, task.GapsByFile = callBudget{d.Budget, c, first}, true
 	r := Result{Call: c, Outcome: d.Delegator.Run(ctx, task)}
 	if ctx.Err() != nil && !r.Response.Covered() {
-		r.Withheld, r.Why, r.Response.Failures = scorecard.Cancelled, cancelled, nil // what it found and spent still counts
+		r.Withheld = scorecard.Cancelled
+		r.Why = cancelled
+		r.Response.Failures = nil // what it found and spent still counts
 	}
 	d.Store.keep(r)
 	r.Trace = nil // it can hold megabytes
@@ -124,7 +127,9 @@ func (b callBudget) Admit(ctx context.Context, model string, tokens int) (func(b
 }
 
 func describe(c Call, r Result) string {
-	who, about, status := c.Task.Persona, text.QuoteName(c.Files[0]), "ok"
+	who := c.Task.Persona
+	about := text.QuoteName(c.Files[0])
+	status := "ok"
 	if c.Task.SecondOpinion {
 		who, about = c.Kind(), text.QuoteName(c.Task.Target)
 	} else if len(c.Files) > 1 {

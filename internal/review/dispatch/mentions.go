@@ -69,7 +69,8 @@ func (x *pathIndex) named(trace *delegate.Trace) mentions {
 		for _, line := range text.Lines(output) {
 			// A path with spaces is a whole line of find's output, or stands before a colon in grep's.
 			for _, name := range append(tokens(line), strings.Split(line, ":")...) {
-				if name = pathEnd(name); len(x.resolve(name)) > 0 {
+				name = pathEnd(name)
+				if len(x.resolve(name)) > 0 {
 					plain[name] = true
 				}
 			}

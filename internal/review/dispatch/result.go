@@ -71,7 +71,9 @@ func (r Result) Answer() *scorecard.Opinion {
 
 // Gaps returns the coverage that the call lost or recovered.
 func (r Result) Gaps() (gaps []scorecard.Gap) {
-	c, about, files := r.Call, "", r.Call.Files
+	c := r.Call
+	about := ""
+	files := r.Call.Files
 	if c.Task.SecondOpinion {
 		about, files = fmt.Sprintf("The %s on `%s`: ", c.Kind(), c.Finding), files[:1]
 	}

@@ -79,7 +79,8 @@ func (c collection) result(key string, call Call) Result {
 func (r Result) worth() (points int) {
 	o := r.Answer()
 	for _, good := range []bool{r.covered(), o != nil && o.Upheld, o != nil && (o.Introduced == nil || *o.Introduced), o != nil && o.Upheld == (o.Evidence != "")} {
-		if points *= 2; good {
+		points *= 2
+		if good {
 			points++
 		}
 	}

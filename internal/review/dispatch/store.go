@@ -58,11 +58,13 @@ func OpenStore(ctx context.Context, cfg StoreConfig) *Store {
 	var err error
 	switch {
 	case cfg.Settings.Collect != "":
-		if s.collected, err = collect(ctx, cfg); err != nil {
+		s.collected, err = collect(ctx, cfg)
+		if err != nil {
 			s.notices = append(s.notices, fmt.Sprintf("Nothing was collected: %v.", err))
 		}
 	case cfg.Settings.Reuses():
-		if s.cache, err = openCache(ctx, cfg); err != nil {
+		s.cache, err = openCache(ctx, cfg)
+		if err != nil {
 			s.notices = append(s.notices, fmt.Sprintf("Reuse is off: %v. Set `cache-dir` to a folder outside the checkout.", err))
 		}
 	}

@@ -22,7 +22,9 @@ func judge(f ledger.Finding, o *scorecard.Opinion, code Code) ledger.Finding {
 	own, located := code.Find(f.Target, f.Needle())
 	switch {
 	case f.Status == scorecard.Unverified && o.Upheld && found:
-		f, own, located = moved(f, proof, o), proof, true
+		f = moved(f, proof, o)
+		own = proof
+		located = true
 	case f.Status == scorecard.Unverified:
 		f.Dismissed, located = !o.Upheld, false
 	case !o.Upheld && found && refutes(proof, f, own):

@@ -72,7 +72,8 @@ func TestOneOfThreeCopiesIsFixedAndStaysSo(t *testing.T) {
 	}
 	for _, h := range []*history.History{pushed, again} {
 		var got string
-		if got, findings = rechecked(h, stored(findings...), quoting(false, "", "")); got != "fixed a.ts:2, open a.ts:4, open a.ts:6" {
+		got, findings = rechecked(h, stored(findings...), quoting(false, "", ""))
+		if got != "fixed a.ts:2, open a.ts:4, open a.ts:6" {
 			t.Fatal(got)
 		}
 		for i := range findings {

@@ -36,7 +36,10 @@ const Stdin = "RIG_STDIN"
 func (w *World) Spawn(checkout *Repo, env Vars, program string, args ...string) *Run {
 	w.t.Helper()
 	r := &Run{Cmd: exec.Command(program, args...), Checkout: checkout, t: w.t, env: env, started: time.Now()}
-	r.Cmd.Dir, r.Cmd.Env, r.Cmd.Stdout, r.Cmd.Stderr = checkout.Dir, w.Environ(env), &r.stdout, &r.stderr
+	r.Cmd.Dir = checkout.Dir
+	r.Cmd.Env = w.Environ(env)
+	r.Cmd.Stdout = &r.stdout
+	r.Cmd.Stderr = &r.stderr
 	r.Cmd.Stdin = strings.NewReader(env[Stdin])
 	Must(w.t, r.Cmd.Start())
 	w.t.Cleanup(func() { _ = r.Cmd.Process.Kill() })
@@ -50,7 +53,9 @@ func (r *Run) Wait() *Run {
 		Must(r.t, err)
 	}
 	r.Took, r.Code = time.Since(r.started), r.Cmd.ProcessState.ExitCode()
-	r.Stdout, r.Log, r.Outputs = r.stdout.String(), r.stdout.String()+r.stderr.String(), Vars{}
+	r.Stdout = r.stdout.String()
+	r.Log = r.stdout.String() + r.stderr.String()
+	r.Outputs = Vars{}
 	summary, _ := os.ReadFile(r.env["GITHUB_STEP_SUMMARY"]) // outside a job there is neither
 	outputs, _ := os.ReadFile(r.env["GITHUB_OUTPUT"])
 	r.Summary = string(summary)

@@ -160,7 +160,9 @@ func (w *World) WithoutCodex() Vars {
 
 // Prepare returns the checkout and the variables that a runner would have for job.
 func (w *World) Prepare(job Job) (*Repo, Vars) {
-	event, sha, ref := cmp.Or(job.Event, "pull_request"), cmp.Or(job.SHA, w.GitHub.Base), "refs/heads/main"
+	event := cmp.Or(job.Event, "pull_request")
+	sha := cmp.Or(job.SHA, w.GitHub.Base)
+	ref := "refs/heads/main"
 	if event == "pull_request" {
 		sha, ref = cmp.Or(job.SHA, w.Merge), fmt.Sprintf("refs/pull/%d/merge", standin.PullNumber)
 	}

@@ -78,7 +78,9 @@ func (c *Check) apply(in checkRequest) *refusal {
 	case !slices.Contains(conclusions, in.Conclusion), in.Status == "completed" && in.Conclusion == "":
 		return invalid("invalid conclusion %q", in.Conclusion)
 	}
-	if c.Status, c.Conclusion = cmp.Or(in.Status, c.Status), cmp.Or(in.Conclusion, c.Conclusion); c.Conclusion != "" {
+	c.Status = cmp.Or(in.Status, c.Status)
+	c.Conclusion = cmp.Or(in.Conclusion, c.Conclusion)
+	if c.Conclusion != "" {
 		c.Status = "completed"
 	}
 	if in.Output != nil {

@@ -56,7 +56,10 @@ func (c *Comment) EditAs(login, body string) {
 }
 
 func (g *GitHub) add(to *[]*Comment, login string, c Comment) *Comment {
-	if c.ID, c.User.Login, c.User.Type = g.nextID(), login, "User"; strings.HasSuffix(login, "[bot]") {
+	c.ID = g.nextID()
+	c.User.Login = login
+	c.User.Type = "User"
+	if strings.HasSuffix(login, "[bot]") {
 		c.User.Type = "Bot"
 	}
 	c.NodeID = fmt.Sprint("IC_", c.ID)
@@ -89,7 +92,8 @@ func (g *GitHub) list(comments *[]*Comment) func(http.Header, *http.Request, not
 func (g *GitHub) edit(comments *[]*Comment) func(http.Header, *http.Request, Comment) (*Comment, *refusal) {
 	return func(_ http.Header, r *http.Request, in Comment) (*Comment, *refusal) {
 		c, refused := find(*comments, r)
-		if refused = cmp.Or(refused, validateBody(in.Body)); refused != nil {
+		refused = cmp.Or(refused, validateBody(in.Body))
+		if refused != nil {
 			return nil, refused
 		}
 		c.EditAs(g.Login, in.Body)
@@ -130,7 +134,8 @@ func (g *GitHub) react(comments *[]*Comment) func(http.Header, *http.Request, re
 
 func (g *GitHub) createReply(_ http.Header, r *http.Request, in Comment) (*Comment, *refusal) {
 	to, refused := find(g.ReviewComments, r)
-	if refused = cmp.Or(refused, validateBody(in.Body)); refused != nil {
+	refused = cmp.Or(refused, validateBody(in.Body))
+	if refused != nil {
 		return nil, refused
 	}
 	if to.Thread != 0 {

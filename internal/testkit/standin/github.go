@@ -209,7 +209,8 @@ func (g *GitHub) serveAPI(api http.Handler, w http.ResponseWriter, r *http.Reque
 	time.Sleep(g.Latency)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.Calls = append(g.Calls, r.Method+" "+r.URL.Path); overlaps {
+	g.Calls = append(g.Calls, r.Method+" "+r.URL.Path)
+	if overlaps {
 		g.Overlaps++
 	}
 	if f, failing := g.nextFault(r); failing {
