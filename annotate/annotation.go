@@ -15,7 +15,7 @@ type Level string
 const (
 	Failure Level = "failure"
 	Warning Level = "warning"
-	Notice  Level = "notice"
+	notice  Level = "notice"
 )
 
 func level(s scorecard.Severity) Level {
@@ -25,7 +25,7 @@ func level(s scorecard.Severity) Level {
 	case scorecard.High, scorecard.Medium:
 		return Warning
 	default:
-		return Notice
+		return notice
 	}
 }
 
@@ -55,7 +55,7 @@ func GapAnnotations(r *scorecard.Report) []Annotation {
 	for _, g := range groupGaps(r) {
 		a := Annotation{Level: Warning, Title: "Coverage gap: " + string(g.Class), Message: line(g.Causes[0], 2000) + " " + g.Class.Remedy()}
 		if g.Recovered {
-			a.Level, a.Title = Notice, "Recovered: "+string(g.Class)
+			a.Level, a.Title = notice, "Recovered: "+string(g.Class)
 		}
 		all = append(all, a)
 	}

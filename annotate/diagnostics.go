@@ -57,7 +57,7 @@ func Lines(r *scorecard.Report, folder string) string {
 }
 
 func (d diagnostic) line() string {
-	levels := map[Level]string{Failure: "error", Warning: "warning", Notice: "note"}
+	levels := map[Level]string{Failure: "error", Warning: "warning", notice: "note"}
 	message := line(d.Claim.Claim, terminalText)
 	if d.Ask != "" {
 		message += " Fix: " + line(d.Ask, terminalText)
@@ -104,7 +104,7 @@ type (
 
 // RDJSON writes each claim of each open finding for reviewdog, with paths as in Lines. Show Aside with it.
 func RDJSON(r *scorecard.Report, name, folder string) []byte {
-	levels := map[Level]string{Failure: "ERROR", Warning: "WARNING", Notice: "INFO"}
+	levels := map[Level]string{Failure: "ERROR", Warning: "WARNING", notice: "INFO"}
 	result := rdResult{Diagnostics: []rdDiagnostic{}}
 	result.Source.Name = name
 	for _, d := range diagnostics(r, folder) {

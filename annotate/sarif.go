@@ -121,7 +121,7 @@ func SARIF(r *scorecard.Report, name, version string) []byte {
 func newSARIFResult(f scorecard.Checked) sarifResult {
 	result := sarifResult{
 		Rule:    sarifRule,
-		Level:   map[Level]string{Failure: "error", Warning: "warning", Notice: "note"}[level(f.Severity)],
+		Level:   map[Level]string{Failure: "error", Warning: "warning", notice: "note"}[level(f.Severity)],
 		Message: sarifText{sarifEscaper.Replace(strings.Join(paragraphs(f, 2000), "\n") + "\n(" + line(label(f), 100) + ", id " + f.ID + ")")},
 	}
 	result.Fingerprints.Line = f.ID + ":1"

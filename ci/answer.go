@@ -149,7 +149,7 @@ func (c *Client) thumbsUp(ctx context.Context, to comment) error {
 	if to.onDiff {
 		kind = "pulls"
 	}
-	return c.patience.retry(ctx, func() error {
+	return c.retrier.retry(ctx, func() error {
 		_, err := c.call(ctx, http.MethodPost, c.path("%s/comments/%d/reactions", kind, to.ID), map[string]string{"content": "+1"}, nil)
 		return err
 	})
@@ -174,7 +174,7 @@ func (a Answerer) reply(ctx context.Context, d *Discussion, to comment, subject 
 	if to.onDiff { // GitHub takes replies to a thread's first comment only
 		path, read = c.path("pulls/%d/comments/%d/replies", d.number, cmp.Or(to.Thread, to.ID)), c.reviewComments
 	}
-	a.Runner.warn("The reply was not written", "pull-requests: write", c.patience.writeOnce(ctx, func() error {
+	a.Runner.warn("The reply was not written", "pull-requests: write", c.retrier.writeOnce(ctx, func() error {
 		_, err := c.call(ctx, http.MethodPost, path, map[string]string{"body": body}, nil)
 		return err
 	}, func() (bool, error) {

@@ -48,7 +48,7 @@ func (r *checkRun) post(ctx context.Context) error {
 	if r.detailsURL != "" {
 		options.DetailsURL = &r.detailsURL
 	}
-	return r.patience.writeOnce(ctx, func() error {
+	return r.retrier.writeOnce(ctx, func() error {
 		created, _, err := r.api.Checks.CreateCheckRun(ctx, r.owner, r.repo, options)
 		r.id = created.GetID()
 		return err
@@ -81,7 +81,7 @@ func (r *checkRun) update(ctx context.Context, conclusion, title, summary string
 			Path: &a.Path, StartLine: &a.StartLine, EndLine: &a.EndLine, AnnotationLevel: new(string(a.Level)), Title: &a.Title, Message: &a.Message,
 		})
 	}
-	err := r.patience.writeOnce(ctx, func() error {
+	err := r.retrier.writeOnce(ctx, func() error {
 		_, _, err := r.api.Checks.UpdateCheckRun(ctx, r.owner, r.repo, r.id, options)
 		return err
 	}, func() (bool, error) {

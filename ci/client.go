@@ -23,19 +23,19 @@ type Client struct {
 	owner, repo string
 	graphQL     string
 	// attempt is the one that this process is part of.
-	attempt  attempt
-	patience *patience
-	viewer   *atomic.Pointer[string]
+	attempt attempt
+	retrier *retrier
+	viewer  *atomic.Pointer[string]
 }
 
 // Client returns a client for the workflow's repository, at the API that the runner names.
 func (r *Runner) Client(token string) (*Client, error) {
-	shared := &patience{}
-	var rt http.RoundTripper = &transport{patience: shared, hasToken: token != ""}
+	shared := &retrier{}
+	var rt http.RoundTripper = &transport{retrier: shared, hasToken: token != ""}
 	if token != "" {
 		rt = &oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token}), Base: rt}
 	}
-	c := &Client{api: github.NewClient(&http.Client{Transport: rt}), graphQL: r.getenv("GITHUB_GRAPHQL_URL"), patience: shared, viewer: new(atomic.Pointer[string])}
+	c := &Client{api: github.NewClient(&http.Client{Transport: rt}), graphQL: r.getenv("GITHUB_GRAPHQL_URL"), retrier: shared, viewer: new(atomic.Pointer[string])}
 	c.owner, c.repo, _ = strings.Cut(r.getenv("GITHUB_REPOSITORY"), "/")
 	c.attempt = r.attempt()
 	// WithEnterpriseURLs would guess at a path that the runner already gives.
@@ -90,8 +90,8 @@ func (c *Client) PullRequest(ctx context.Context, number int) (*PullRequest, err
 	return pull.pullRequest(), nil
 }
 
-// MergeBase returns the merge base of two commits, which a shallow checkout cannot tell.
-func (c *Client) MergeBase(ctx context.Context, a, b string) (string, error) {
+// mergeBase returns the merge base of two commits, which a shallow checkout cannot tell.
+func (c *Client) mergeBase(ctx context.Context, a, b string) (string, error) {
 	comparison, err := get[struct {
 		Commit struct{ SHA string } `json:"merge_base_commit"`
 	}](ctx, c, c.path("compare/%s...%s?per_page=1", a, b))

@@ -96,7 +96,7 @@ func (p *Publisher) writeSummary(ctx context.Context, mayReuse bool, draft func(
 		return now.putSummary(later, *next)
 	}
 	var created *summaryComment
-	err := p.client.patience.retry(later, func() (err error) {
+	err := p.client.retrier.retry(later, func() (err error) {
 		created, err = attempt(p.reading(ctx, mayReuse))
 		mayReuse = false
 		return err

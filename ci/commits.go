@@ -154,7 +154,7 @@ func (o *origin) mergeBase(ctx context.Context, a, b string) (sha string, err er
 	if o.git.Shallow(ctx) {
 		// What is needed whatever the answer is fetched meanwhile. For a branch that is up to date, that is everything.
 		var asking sync.WaitGroup
-		asking.Go(func() { sha, err = o.client.MergeBase(ctx, a, b) })
+		asking.Go(func() { sha, err = o.client.mergeBase(ctx, a, b) })
 		_, fetchErr := o.defaultTip(ctx, b)
 		asking.Wait()
 		if err == nil || fetchErr != nil {

@@ -61,7 +61,7 @@ func (c *Client) discussion(ctx context.Context, pr PullRequest, name string) *D
 	// The guess will do, unless it leaves out a comment that may be ours.
 	doubtful := func(c comment) bool { return strings.HasPrefix(c.Body, markerStart) && !d.ours(c) }
 	if loginErr != nil && d.err == nil && slices.ContainsFunc(slices.Concat(d.comments, d.reviewComments), doubtful) {
-		d.err = c.patience.retry(ctx, func() (err error) { d.login, err = c.login(ctx); return err })
+		d.err = c.retrier.retry(ctx, func() (err error) { d.login, err = c.login(ctx); return err })
 	}
 	if d.err == nil {
 		d.findSummaries()

@@ -88,7 +88,7 @@ func (c *Client) askEdits(ctx context.Context, comments []comment) (answer edits
 	for _, one := range comments {
 		request.Variables.IDs = append(request.Variables.IDs, one.NodeID)
 	}
-	err = c.patience.retry(ctx, func() error {
+	err = c.retrier.retry(ctx, func() error {
 		_, err := c.call(ctx, http.MethodPost, c.graphQL, request, &answer)
 		return err
 	})

@@ -54,7 +54,7 @@ func (d *Discussion) postReview(ctx context.Context, r *scorecard.Report, name s
 	for _, f := range findings {
 		review.Comments = append(review.Comments, d.draft(r, f))
 	}
-	err := d.client.patience.writeOnce(ctx, func() error {
+	err := d.client.retrier.writeOnce(ctx, func() error {
 		_, _, err := d.client.api.PullRequests.CreateReview(ctx, d.client.owner, d.client.repo, d.number, review)
 		return err
 	}, stored(findings[0]))
@@ -64,7 +64,7 @@ func (d *Discussion) postReview(ctx context.Context, r *scorecard.Report, name s
 
 	// One bad comment rejects the whole review, and GitHub does not say which. That one stays in the summary.
 	for i, c := range review.Comments {
-		err := d.client.patience.writeOnce(ctx, func() error {
+		err := d.client.retrier.writeOnce(ctx, func() error {
 			_, _, err := d.client.api.PullRequests.CreateComment(ctx, d.client.owner, d.client.repo, d.number, &github.PullRequestComment{
 				CommitID: &r.Head, Path: c.Path, Body: c.Body, Side: c.Side, Line: c.Line, StartSide: c.StartSide, StartLine: c.StartLine,
 			})

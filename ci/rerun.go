@@ -27,7 +27,7 @@ func (c *Client) rerun(ctx context.Context, id int64) (going bool, err error) {
 	if before.going() || c.twinGoing(ctx, before) {
 		return true, nil
 	}
-	return false, c.patience.writeOnce(ctx, func() error {
+	return false, c.retrier.writeOnce(ctx, func() error {
 		_, err := c.call(ctx, http.MethodPost, path+"/rerun", struct{}{}, nil)
 		return err
 	}, func() (bool, error) {

@@ -26,7 +26,7 @@ func (e rateLimited) Error() string {
 
 // transport repeats reads. A write that failed may have been stored, so it is left to writeOnce.
 type transport struct {
-	patience *patience
+	retrier  *retrier
 	hasToken bool
 	worked   atomic.Bool
 }
@@ -35,7 +35,7 @@ func (t *transport) RoundTrip(req *http.Request) (resp *http.Response, err error
 	if req.Method != http.MethodGet {
 		return t.send(req)
 	}
-	err = t.patience.retry(req.Context(), func() error {
+	err = t.retrier.retry(req.Context(), func() error {
 		resp, err = t.send(req) //nolint:bodyclose // the caller's to close
 		return err
 	})
@@ -46,7 +46,7 @@ func (t *transport) RoundTrip(req *http.Request) (resp *http.Response, err error
 // go-github would remember a rate limit, and fail later calls without asking.
 func (t *transport) send(req *http.Request) (*http.Response, error) {
 	// Redirects are followed here, below the token's transport, so that the token stays with its host.
-	resp, err := (&http.Client{Timeout: t.patience.requestTimeout()}).Do(req)
+	resp, err := (&http.Client{Timeout: t.retrier.requestTimeout()}).Do(req)
 	if err != nil {
 		return nil, errors.Unwrap(err) // the caller names the address
 	}

@@ -36,7 +36,7 @@ func (d *Discussion) keepTrue(ctx context.Context, r *scorecard.Report, threads 
 			continue // our edit would hide whose the last one was
 		}
 		body := t.revised(r, last)
-		err := d.client.patience.retry(ctx, func() error {
+		err := d.client.retrier.retry(ctx, func() error {
 			_, _, err := d.client.api.PullRequests.EditComment(ctx, d.client.owner, d.client.repo, t.ID, &github.PullRequestComment{Body: &body})
 			return err
 		})

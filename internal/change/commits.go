@@ -52,9 +52,9 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 	return sha, nil
 }
 
-// WorkingTree records the working tree, untracked files too, as a git tree.
+// workingTree records the working tree, untracked files too, as a git tree.
 // The user's index is left as it is.
-func (r *Repo) WorkingTree(ctx context.Context) (string, error) {
+func (r *Repo) workingTree(ctx context.Context) (string, error) {
 	if err := r.copyIndex(ctx, "worktree"); err != nil {
 		return "", err
 	}
@@ -85,9 +85,9 @@ func (r *Repo) copyIndex(ctx context.Context, index string) error {
 	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
-// Same reports whether head differs from base in nothing but new, empty files. A shell
+// same reports whether head differs from base in nothing but new, empty files. A shell
 // makes one of those for `review > report.json` before we start.
-func (r *Repo) Same(ctx context.Context, base, head string) bool {
+func (r *Repo) same(ctx context.Context, base, head string) bool {
 	empty, _ := r.git(ctx, "hash-object", os.DevNull)
 	files, err := r.Diff(ctx, base, head)
 	return err == nil && !slices.ContainsFunc(files, func(f *File) bool { return f.Old.Exists() || f.New.Blob != empty })

@@ -61,7 +61,7 @@ func (r *Repo) Select(ctx context.Context, s Selection) (Selected, error) {
 		return Selected{}, err
 	}
 	what, note := c.String(), ""
-	if r.Same(ctx, c.Base, c.Tree) {
+	if r.same(ctx, c.Base, c.Tree) {
 		what, note = "the last commit", "Nothing differs from the default branch, so the change is the last commit. Use --base to go further back."
 		c.Base, err = r.firstParent(ctx, c.Head)
 		if err != nil {
@@ -85,8 +85,8 @@ func (r *Repo) selectHead(ctx context.Context, ref string) (c Commits, err error
 		return c, err
 	}
 	c.Head, _ = r.Commit(ctx, "HEAD") // there is none before the first commit
-	c.Tree, err = r.WorkingTree(ctx)
-	if err == nil && c.Head != "" && r.Same(ctx, c.Head, c.Tree) {
+	c.Tree, err = r.workingTree(ctx)
+	if err == nil && c.Head != "" && r.same(ctx, c.Head, c.Tree) {
 		c.Tree = c.Head
 	}
 	return c, err

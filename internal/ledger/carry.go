@@ -45,7 +45,7 @@ func (l Ledger) Carry(code Code, gate scorecard.Gate, credited map[string]bool, 
 			f, keep = f.setAside(code)
 		}
 		if f.Unsealed && len(waivers.naming(f.Checked)) > 0 {
-			f.Line, f.Mark = "", "" // or a forged finding would lend its id, and so any waiver, to a new one on its line
+			f.CurrentID, f.LinesDigest = "", "" // or a forged finding would lend its id, and so any waiver, to a new one on its line
 		}
 		if keep {
 			carried = append(carried, f)
@@ -62,7 +62,7 @@ func (f Finding) setAside(code Code) (Finding, bool) {
 	if f.Status == scorecard.Unverified {
 		return f, true
 	}
-	m, found := code.Find(f.Target, f.Needle())
+	m, found := code.Find(f.Target, f.SearchQuote())
 	f.Location = m.Location
 	return f, found
 }
@@ -73,10 +73,10 @@ func (f Finding) follow(trail Trail, code Code, gate scorecard.Gate, credited ma
 	switch {
 	case trail.Excluded:
 		f.hidden = true // the next run may not exclude it
-		return f, !f.Own && f.NeedsRecheck(gate)
+		return f, !f.Static && f.NeedsRecheck(gate)
 	case trail.Unreadable:
 		return f, true
-	case f.Own:
+	case f.Static:
 		return f.presumedFixed(), !trail.InBase
 	}
 
@@ -145,14 +145,14 @@ func nearest(places []evidence.Match, f Finding) evidence.Match {
 // at moves a finding to where its quote is now. It keeps its id.
 func (f Finding) at(m evidence.Match, code Code) Finding {
 	f.Location, f.Target = m.Location, m.Ref()
-	f.InDiff, f.Line = m.InDiff, m.ID
+	f.InDiff, f.CurrentID = m.InDiff, m.ID
 	if _, same := code.Find(f.Target, f.Evidence); !same {
-		f.Quote, f.Evidence = f.Needle(), code.Mask(m.Quote) // it was reformatted
+		f.Quote, f.Evidence = f.SearchQuote(), code.Mask(m.Quote) // it was reformatted
 	}
 	return f
 }
 
 // New returns a finding that this run's review reported.
 func New(f evidence.Located, head string) Finding {
-	return Finding{Checked: f.Checked, CheckedAt: head, Line: f.ID}.Quoting(f.Match)
+	return Finding{Checked: f.Checked, CheckedAt: head, CurrentID: f.ID}.Quoting(f.Match)
 }

@@ -79,9 +79,9 @@ func TestRewordingsKeepTheIDAndDoNotPileUp(t *testing.T) {
 	for push := range 5 {
 		fresh := finding(1, scorecard.Blocker)
 		fresh.ID = "ffffffffffff"
-		fresh.Line = "ffffffffffff"
+		fresh.CurrentID = "ffffffffffff"
 		fresh.Since = ""
-		fresh.Said = ""
+		fresh.WordedAt = ""
 		fresh.Claim = fmt.Sprint("Wording ", push)
 		findings := DropSuperseded(Join(l.Carry(code{there: true}, gate, nil, Waivers{}), []Finding{fresh}, gate), gate, map[string]bool{"b.ts": true})
 		l = opened(Record{Head: strings.Repeat(fmt.Sprint(push), 40), Findings: findings, Gate: gate}.Next(Current{}).Text).Ledger
@@ -93,7 +93,7 @@ func TestRewordingsKeepTheIDAndDoNotPileUp(t *testing.T) {
 
 func TestAForgedFindingLendsNoWaiver(t *testing.T) {
 	waived, fresh := finding(1, scorecard.Blocker), finding(2, scorecard.Blocker)
-	fresh.Line = "ffffffffffff"
+	fresh.CurrentID = "ffffffffffff"
 	for sealedBy, want := range map[*seal.Key]string{&key: waived.ID, {}: fresh.ID} {
 		l := opened(written(Ledger{Findings: []Finding{waived}}, *sealedBy)).Ledger
 		l = opened(written(l, key)).Ledger // our next run seals it
@@ -106,12 +106,12 @@ func TestAForgedFindingLendsNoWaiver(t *testing.T) {
 
 func TestOnlyACheckThatExaminedTheFileFixesItsFinding(t *testing.T) {
 	leak := finding(1, scorecard.Blocker)
-	leak.Own, leak.Category = true, scorecard.Credential
-	leak.Mark = "its line"
+	leak.Static, leak.Category = true, scorecard.Credential
+	leak.LinesDigest = "its line"
 	renamed, replaced := leak, leak
 	renamed.ID, renamed.Path = "ffffffffffff", "b.ts"
 	replaced.ID, replaced.Path = "ffffffffffff", "b.ts"
-	replaced.Mark = "another line"
+	replaced.LinesDigest = "another line"
 	for name, c := range map[string]struct {
 		code  code
 		fresh []Finding

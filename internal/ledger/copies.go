@@ -18,7 +18,7 @@ func (l Ledger) trails(code Code, gate scorecard.Gate) []Trail {
 		}
 		trails[i] = code.Follow(f)
 		if len(trails[i].Places) > 0 && f.NeedsRecheck(gate) && !f.Removed {
-			q := quote{trails[i].Path, evidence.Squeeze(f.Needle())}
+			q := quote{trails[i].Path, evidence.Squeeze(f.SearchQuote())}
 			copies[q] = append(copies[q], i)
 		}
 	}

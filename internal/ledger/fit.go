@@ -75,7 +75,7 @@ func (t *fitter) encode() { t.text, t.over = t.ledger.encode(t.key) }
 
 func (t *fitter) worth(f Finding) worth {
 	switch {
-	case f.blocks(t.gate) && f.Own:
+	case f.blocks(t.gate) && f.Static:
 		return foundAgain
 	case f.blocks(t.gate):
 		return blocker
@@ -173,7 +173,7 @@ func (f Finding) wordingBytes() int {
 }
 
 func (f Finding) clipped(limit int) Finding {
-	if needle := f.Needle(); len(f.Evidence) > limit || len(needle) > limit {
+	if needle := f.SearchQuote(); len(f.Evidence) > limit || len(needle) > limit {
 		f.Quote, f.Lead = shorten(needle, f.Lead, max(limit, tight))
 	}
 	f.Target = ""

@@ -73,7 +73,7 @@ func TestWhatTheNextRunFindsAgainGoesBeforeAModelsBlocker(t *testing.T) {
 	var l Ledger
 	for n := range 2001 {
 		l.Findings = append(l.Findings, finding(n, scorecard.Blocker))
-		l.Findings[n].Own = n < 2000
+		l.Findings[n].Static = n < 2000
 	}
 	if text := written(l, key); !slices.Contains(ids(text), 2000) || opened(text).Lost != "" {
 		t.Errorf("the model's blocker went, or the ledger is lost: %q", opened(text).Lost)

@@ -28,25 +28,25 @@ func matchStatic(carried, fresh []Finding) (leftOver, matched []Finding) {
 	type mark struct{ path, mark string }
 	byID, byMark := map[string]Finding{}, map[mark]Finding{}
 	for _, f := range carried {
-		if f.Own {
+		if f.Static {
 			byID[f.ID] = f
-			byMark[mark{f.Path, f.Mark}] = f
+			byMark[mark{f.Path, f.LinesDigest}] = f
 		}
 	}
 	occurs := map[string]bool{}
 	for _, f := range fresh {
 		earlier, known := byID[f.ID]
-		if !known && f.Mark != "" {
-			earlier, known = byMark[mark{f.Path, f.Mark}]
+		if !known && f.LinesDigest != "" {
+			earlier, known = byMark[mark{f.Path, f.LinesDigest}]
 		}
-		if f.Own && known {
+		if f.Static && known {
 			f.ID, f.Since = earlier.ID, earlier.Since
 			f.FormerID = cmp.Or(earlier.FormerID, f.FormerID)
 			occurs[f.ID] = true
 		}
 		matched = append(matched, f)
 	}
-	return slices.DeleteFunc(slices.Clone(carried), func(f Finding) bool { return f.Own && occurs[f.ID] }), matched
+	return slices.DeleteFunc(slices.Clone(carried), func(f Finding) bool { return f.Static && occurs[f.ID] }), matched
 }
 
 // claim is what one persona says of one line.
@@ -60,13 +60,13 @@ func (f Finding) voice() claim { return claim{id: f.ID, persona: f.Persona()} }
 func adopt(all []Finding) []Finding {
 	earlier := map[string]Finding{}
 	for _, f := range all {
-		if _, taken := earlier[f.Line]; f.carried && f.Line != "" && (!taken || f.ID == f.Line) {
-			earlier[f.Line] = f
+		if _, taken := earlier[f.CurrentID]; f.carried && f.CurrentID != "" && (!taken || f.ID == f.CurrentID) {
+			earlier[f.CurrentID] = f
 		}
 	}
 	all = slices.Clone(all)
 	for i, f := range all {
-		if e, known := earlier[f.Line]; known && !f.carried {
+		if e, known := earlier[f.CurrentID]; known && !f.carried {
 			all[i].ID = e.ID
 			if e.alive() && !e.reopened {
 				all[i].Since = e.Since
@@ -84,25 +84,25 @@ func DropSuperseded(all []Finding, gate scorecard.Gate, reviewed map[string]bool
 	fresh := worst[claim]{}
 	first := map[claim]string{}
 	for _, f := range all {
-		if _, seen := first[f.voice()]; !seen && f.blocks(gate) && !f.Own {
-			first[f.voice()] = f.Said
+		if _, seen := first[f.voice()]; !seen && f.blocks(gate) && !f.Static {
+			first[f.voice()] = f.WordedAt
 		}
-		if f.alive() && !f.carried && !f.Own {
+		if f.alive() && !f.carried && !f.Static {
 			fresh.note(f.voice(), f.Severity)
 		}
 	}
 	all = slices.DeleteFunc(all, func(f Finding) bool {
 		switch {
-		case !f.carried || !f.alive() || f.Own:
+		case !f.carried || !f.alive() || f.Static:
 			return false
 		case f.blocks(gate): // of a persona's many wordings, the first and the last are kept
-			return f.Said != first[f.voice()] && fresh.reaches(f.voice(), f.Severity)
+			return f.WordedAt != first[f.voice()] && fresh.reaches(f.voice(), f.Severity)
 		default:
 			return reviewed[f.Path] && !f.reopened || fresh.reaches(f.voice(), f.Severity)
 		}
 	})
 	for _, f := range all {
-		if f.alive() && !f.Own {
+		if f.alive() && !f.Static {
 			alive.note(f.ID, f.Severity)
 		}
 	}
@@ -116,7 +116,7 @@ func DropSuperseded(all []Finding, gate scorecard.Gate, reviewed map[string]bool
 		s := said{claim{f.ID, f.Persona(), f.Claim}, f.Status, f.Severity}
 		twice := seen[s]
 		seen[s] = true
-		return !f.Own && (twice || (f.Status == scorecard.Fixed || f.Dormant) && alive.reaches(f.ID, f.Severity))
+		return !f.Static && (twice || (f.Status == scorecard.Fixed || f.Dormant) && alive.reaches(f.ID, f.Severity))
 	})
 }
 

@@ -40,12 +40,12 @@ type Job struct {
 // Finding is one persona's finding, with what a later run needs to follow it. Waivers are not applied to it.
 type Finding struct {
 	scorecard.Checked
-	// Own says that it needs no model.
-	Own bool `json:"own,omitempty"`
-	// Mark tells one that needs no model from the others in its file, whatever that file is called.
-	Mark string `json:"mark,omitempty"`
-	// Held says that it has failed the gate. From then on only a recheck removes it, so loosening the gate for one run does not.
-	Held bool `json:"held,omitempty"`
+	// Static says that it needs no model.
+	Static bool `json:"own,omitempty"`
+	// LinesDigest tells one that needs no model from the others in its file, whatever that file is called.
+	LinesDigest string `json:"mark,omitempty"`
+	// HasGated says that it has failed the gate. From then on only a recheck removes it, so loosening the gate for one run does not.
+	HasGated bool `json:"held,omitempty"`
 	// Dormant says that it does not count because its code left the change. It counts again if that code returns, as after a new base.
 	Dormant bool `json:"dormant,omitempty"`
 	// Quote is the code to look for, if that is not just Evidence.
@@ -54,8 +54,8 @@ type Finding struct {
 	Lead int `json:"lead,omitempty"`
 	// From lists the files whose review reported it, if its own is not among them.
 	From []string `json:"from,omitempty"`
-	// Said is the commit at which it was first put in these words, and CheckedAt the last at which a model said that it holds.
-	Said      string `json:"said,omitempty"`
+	// WordedAt is the commit at which it was first put in these words, and CheckedAt the last at which a model said that it holds.
+	WordedAt  string `json:"said,omitempty"`
 	CheckedAt string `json:"checked_at,omitempty"`
 	// Queued is the commit of the merge group that found it, if one did.
 	Queued string `json:"queued,omitempty"`
@@ -70,8 +70,8 @@ type Finding struct {
 	// Fix is the code that fixed it while its quote stayed.
 	Fix *Fix `json:"fix,omitempty"`
 
-	// Line is the id that a new finding on its lines would get now.
-	Line string `json:"-"`
+	// CurrentID is the id that a new finding on its lines would get now.
+	CurrentID string `json:"-"`
 	// Origin tells the runs of shards apart. Findings share a second opinion only within one.
 	Origin string `json:"-"`
 	// Batch is the place of the review that reported it among this run's.
@@ -93,8 +93,8 @@ func Shown(findings []Finding) []Finding {
 // Carried reports whether the finding came from an earlier run.
 func (f Finding) Carried() bool { return f.carried }
 
-// Needle is the code whose presence keeps the finding alive.
-func (f Finding) Needle() string {
+// SearchQuote is the code whose presence keeps the finding alive.
+func (f Finding) SearchQuote() string {
 	if f.Quote != "" {
 		return f.Quote
 	}
@@ -121,7 +121,7 @@ func (f Finding) Persona() string { return f.Personas[0] }
 func (f Finding) alive() bool { return f.Status == scorecard.Open || f.Gone }
 
 // NeedsRecheck reports whether it takes a recheck to remove the finding, and not just a review that leaves it out.
-func (f Finding) NeedsRecheck(gate scorecard.Gate) bool { return f.Held || gate.Stops(f.Severity) }
+func (f Finding) NeedsRecheck(gate scorecard.Gate) bool { return f.HasGated || gate.Stops(f.Severity) }
 
 // blocks reports whether the finding is alive, and must not be forgotten.
 func (f Finding) blocks(gate scorecard.Gate) bool { return f.alive() && f.NeedsRecheck(gate) }

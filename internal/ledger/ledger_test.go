@@ -27,7 +27,7 @@ var (
 )
 
 func finding(n int, severity scorecard.Severity) Finding {
-	return Finding{CheckedAt: head, Said: head, Checked: scorecard.Checked{
+	return Finding{CheckedAt: head, WordedAt: head, Checked: scorecard.Checked{
 		ID: text.Digest(fmt.Sprint(n))[:12], Status: scorecard.Open, Personas: []string{"code-reviewer"}, Since: head,
 		Location: scorecard.Location{Path: "a.ts", StartLine: n + 1, EndLine: n + 1},
 		Finding:  scorecard.Finding{Severity: severity, Claim: "Claim " + text.Digest("claim", fmt.Sprint(n)), Evidence: fmt.Sprintf("call(%d)", n)},

@@ -82,8 +82,8 @@ func (r Record) ledger() Ledger {
 		l.Lost = r.Prior.Lost
 	}
 	for _, f := range r.Findings {
-		f.Said = cmp.Or(f.Said, r.Head)
-		f.Held = f.Held || f.blocks(r.Gate)
+		f.WordedAt = cmp.Or(f.WordedAt, r.Head)
+		f.HasGated = f.HasGated || f.blocks(r.Gate)
 		if f.Status != scorecard.Unverified { // or a misquote would read as code that has gone
 			f.Since = cmp.Or(f.Since, r.Head)
 		}

@@ -69,8 +69,8 @@ type loaded[T any] struct {
 	notices []string
 }
 
-// Settle applies the default branch's policy, and only validates the change's.
-func Settle(r Request) (InForce, error) {
+// Load applies the default branch's policy, and only validates the change's.
+func Load(r Request) (InForce, error) {
 	inputs, err := Resolve(r.Given)
 	if err != nil {
 		return InForce{}, Usage(err)
@@ -112,9 +112,9 @@ func (r Request) fallBack(err error, edited bool) (notices []string, _ error) {
 	return []string{fmt.Sprintf("The policy in force is broken, so this change to it is reviewed on the defaults: %v.", err)}, nil
 }
 
-func (r Request) loosens(p settled, s Settings) bool {
+func (r Request) loosens(p effective, s Settings) bool {
 	otherPolicy := path.Clean(s.Config) != DefaultPath && r.Trusted.Blob(DefaultPath) != ""
 	otherParent := p.parent != p.named && s.Extends != Parent{}
 	own, err := p.resolve(nil)
-	return err != nil || otherPolicy || otherParent || s.Loosens(own)
+	return err != nil || otherPolicy || otherParent || s.loosens(own)
 }

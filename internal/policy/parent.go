@@ -52,7 +52,7 @@ type fetched struct {
 // get returns the policy to extend: the parent's, or the default one for the zero Parent.
 func (ps parents) get(parent Parent) (*Policy, error) {
 	if parent == (Parent{}) {
-		return Default(DefaultPath), nil
+		return defaultPolicy(DefaultPath), nil
 	}
 	f, known := ps.known[parent]
 	if !known {
@@ -63,7 +63,7 @@ func (ps parents) get(parent Parent) (*Policy, error) {
 }
 
 func (ps parents) load(parent Parent) (*Policy, error) {
-	found, err := ps.fetch(parent, Default(parent.Path).Owns)
+	found, err := ps.fetch(parent, defaultPolicy(parent.Path).Owns)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be fetched (%w): check its name and ref, and that `policy-token`, or on a laptop your git, may read it; "+
 			"a fork's run has no secrets, so it needs a public parent", parent, err)
@@ -82,7 +82,7 @@ func (ps parents) load(parent Parent) (*Policy, error) {
 	case l.parent() != Parent{}:
 		err = l.places["extends"].fault(errors.New("a policy that is extended cannot itself extend another"))
 	default:
-		p, err = Default(DefaultPath).extend(l)
+		p, err = defaultPolicy(DefaultPath).extend(l)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s is invalid: %w", parent, err)

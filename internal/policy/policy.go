@@ -74,8 +74,8 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message) }
 
-// Default is the policy of a repository that has none at file.
-func Default(file string) *Policy {
+// defaultPolicy is the policy of a repository that has none at file.
+func defaultPolicy(file string) *Policy {
 	return &Policy{path: path.Clean(file), values: Values{}, places: map[string][]place{}, personas: builtInPersonas()}
 }
 
@@ -85,7 +85,7 @@ func load(src Source, file string) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Default(file).extend(l)
+	return defaultPolicy(file).extend(l)
 }
 
 // LoadFile checks a policy on disk by itself, with no parent. The file must exist.

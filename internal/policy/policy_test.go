@@ -148,7 +148,7 @@ func TestPrecedenceAndLoosening(t *testing.T) {
 		"fail-on-gap=false": true, "exclude=a,b": true, "personas=code-reviewer": true, "second-opinion=true": true, "question=Why?": true,
 	} {
 		name, value, _ := strings.Cut(given, "=")
-		if s, err := p.Settings(Values{name: value}); err != nil || s.Loosens(own) != want {
+		if s, err := p.Settings(Values{name: value}); err != nil || s.loosens(own) != want {
 			t.Errorf("%s should loosen: %v (%v)", given, want, err)
 		}
 	}
@@ -161,7 +161,7 @@ func TestAFolderWithBracketsMatchesAsWritten(t *testing.T) {
 }
 
 func TestWhoTakesAFile(t *testing.T) {
-	p := Default(DefaultPath)
+	p := defaultPolicy(DefaultPath)
 	for file, want := range map[string]int{"a.go": 2, "A.MD": 0, "x/Dockerfile": 3, "main.tf": 3, "c/templates/a.yaml": 3, "values-prod.yaml": 3, "any.yml": 2, "pod.yml": 3} {
 		var lines []string
 		if file == "pod.yml" {

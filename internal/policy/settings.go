@@ -258,8 +258,8 @@ func setShard(s *Settings, v string) error {
 	return nil
 }
 
-// Loosens reports whether s could pass a change that policy would stop.
-func (s Settings) Loosens(policy Settings) bool {
+// loosens reports whether s could pass a change that policy would stop.
+func (s Settings) loosens(policy Settings) bool {
 	gate, policyGate := scorecard.Gate{FailOn: s.FailOn}, scorecard.Gate{FailOn: policy.FailOn}
 	lacks := func(list, wanted []string) bool {
 		return slices.ContainsFunc(wanted, func(item string) bool { return !slices.Contains(list, item) })

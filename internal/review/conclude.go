@@ -69,7 +69,7 @@ func (r Result) Next(now ledger.Current) (text string, _ *scorecard.Report) {
 		case f.CheckedAt == r.record.Head && !f.Gone:
 			f.Target = f.Ref()
 			run.Findings = append(run.Findings, f)
-		case !f.Own && run.Waivers.Of(f.Checked) == nil:
+		case !f.Static && run.Waivers.Of(f.Checked) == nil:
 			unchecked++
 		}
 	}

@@ -21,7 +21,7 @@ type asker interface {
 type finder struct {
 	plan       *plan.Plan
 	check      func() checks.Result
-	builder    calls.Writer
+	builder    calls.Builder
 	dispatcher asker
 	intent     string
 	head       string

@@ -11,7 +11,7 @@ import (
 
 // judger puts what would fail the gate to a second opinion, and earlier blockers to a recheck.
 type judger struct {
-	builder    calls.Writer
+	builder    calls.Builder
 	dispatcher asker
 	code       opinion.Code
 	rules      opinion.Rules

@@ -33,7 +33,7 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 		return steps{}, err
 	}
 	past := history.New(ctx, files, contents, history.Scope{Excludes: settings.Excludes, Checks: checks.Made(settings.Personas)}, pull.Prior.Head)
-	builder := calls.Writer{InForce: s.InForce, Plan: p, Workspace: files, Scan: s.Change.Commits.Base == "", Version: opt.Version, Blob: s.Change.Head.Blob}
+	builder := calls.Builder{InForce: s.InForce, Plan: p, Workspace: files, Scan: s.Change.Commits.Base == "", Version: opt.Version, Blob: s.Change.Head.Blob}
 	store := dispatch.OpenStore(ctx, storeConfig(s, files, opt, codex))
 	dispatcher := dispatch.Dispatcher{
 		Delegator: codex.session(files), Store: store, Concurrency: settings.Concurrency, Progress: opt.Progress,

@@ -38,11 +38,11 @@ func run(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex codex)
 
 // Ask delegates one request about the head, with the same personas, masking and sandbox as a review.
 func Ask(ctx context.Context, s Subject, p *plan.Plan, request delegate.Request, opt Options) (delegate.Outcome, error) {
-	w, err := workspace.New(ctx, workspace.Contents{Change: s.Change, Loaded: p.Loaded, Rules: s.Rules, Secrets: opt.Secrets, Named: calls.Files(request)})
+	w, err := workspace.New(ctx, workspace.Contents{Change: s.Change, Loaded: p.Loaded, Rules: s.Rules, Secrets: opt.Secrets, Named: calls.RequestedFiles(request)})
 	if err != nil {
 		return delegate.Outcome{}, err
 	}
-	t, err := calls.Writer{InForce: s.InForce, Plan: p, Workspace: w}.Request(request, s.Change.Head)
+	t, err := calls.Builder{InForce: s.InForce, Plan: p, Workspace: w}.Request(request, s.Change.Head)
 	if err != nil {
 		return delegate.Outcome{}, err
 	}

@@ -26,7 +26,7 @@ func Read(ctx context.Context, repo *change.Repo, commits change.Commits, reques
 	if request.Fetch == nil {
 		request.Fetch = FetchFrom(ctx, repo, request.Token)
 	}
-	inForce, err := policy.Settle(request)
+	inForce, err := policy.Load(request)
 	return Subject{c, inForce}, err
 }
 

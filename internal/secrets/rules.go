@@ -14,8 +14,8 @@ import (
 	"github.com/zricethezav/gitleaks/v8/config"
 )
 
-// ConfigFile is where a repository keeps its own gitleaks rules.
-const ConfigFile = ".gitleaks.toml"
+// configFile is where a repository keeps its own gitleaks rules.
+const configFile = ".gitleaks.toml"
 
 // maxExtends is how many files deep gitleaks follows [extend].
 const maxExtends = 2
@@ -48,7 +48,7 @@ func Load(read func(path string) (string, error)) (*Rules, error) {
 		return nil, err
 	}
 	r.ignored = parseIgnored(text)
-	text, err = read(ConfigFile)
+	text, err = read(configFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return r, nil
 	} else if err != nil {

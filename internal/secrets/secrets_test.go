@@ -26,7 +26,7 @@ func TestARepositorysRules(t *testing.T) {
 		"[[rules]]\nid = 'x'\nregex = '('\n":                                             "error",
 	} {
 		rules, err := Load(func(path string) (string, error) {
-			if content, ok := map[string]string{ConfigFile: config, "more.toml": extends + own}[path]; ok {
+			if content, ok := map[string]string{configFile: config, "more.toml": extends + own}[path]; ok {
 				return content, nil
 			}
 			return "", fs.ErrNotExist

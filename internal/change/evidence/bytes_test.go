@@ -41,7 +41,7 @@ func TestAQuoteIsFoundAgainInEitherSpelling(t *testing.T) {
 		{"allow('\ufffd\ufffd')", false, 1},
 		{"allow('\ufffd\ufffd')", true, 1},
 	} {
-		if got := len(c.FindAgain("a.go", want.quote, want.removed)); got != want.places {
+		if got := len(c.Relocate("a.go", want.quote, want.removed)); got != want.places {
 			t.Errorf("%+v: got %d places", want, got)
 		}
 	}

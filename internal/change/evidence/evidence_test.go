@@ -146,7 +146,7 @@ func TestAQuoteIsFoundAgainWhateverItsWhiteSpace(t *testing.T) {
 		want    string
 	}{{"if (x) return y;", false, "[a.go:2-4]"}, {"guard(a)", true, "[a.go:2]"}, {"guard(a)", false, "[]"}, {"keep()", true, "[]"}} {
 		got := []string{}
-		for _, m := range c.FindAgain("a.go", test.quote, test.removed) {
+		for _, m := range c.Relocate("a.go", test.quote, test.removed) {
 			got = append(got, m.Ref())
 		}
 		if fmt.Sprint(got) != test.want {

@@ -85,12 +85,12 @@ func (h *History) Follow(f ledger.Finding) ledger.Trail {
 		trail.From = append(trail.From, h.rename(source))
 	}
 	file := h.byPath[trail.Path]
-	trail.Excluded = file == nil && h.scope.Excludes(trail.Path) || f.Own && !h.scope.Checks(f.Persona())
+	trail.Excluded = file == nil && h.scope.Excludes(trail.Path) || f.Static && !h.scope.Checks(f.Persona())
 	trail.Unreadable = file != nil && file.New.Exists() && (file.Unreadable != "" || file.Binary || file.Opaque != 0)
 	if trail.Excluded || trail.Unreadable {
 		return trail
 	}
-	if !f.Own {
+	if !f.Static {
 		causeInChange := file != nil || slices.ContainsFunc(trail.From, func(source string) bool { return h.byPath[source] != nil })
 		trail.Places = h.places(trail.Path, f, f.Anywhere && causeInChange)
 	}
@@ -99,12 +99,12 @@ func (h *History) Follow(f ledger.Finding) ledger.Trail {
 	}
 	trail.InBase = h.inBase(trail.Path, f)
 	trail.Left = trail.InBase || file == nil && h.contents.Change.Head.Blob(trail.Path) != ""
-	if f.Own || trail.InBase {
+	if f.Static || trail.InBase {
 		return trail
 	}
 	// Removed lines belong to a file of the base. They are elsewhere only if git no longer pairs this file with that one.
 	unpaired := file == nil && h.contents.Change.Head.Blob(trail.Path) == "" || file != nil && !file.Old.Exists()
-	if f.Removed && !unpaired || len(evidence.Squeeze(f.Needle())) < shortestMoved {
+	if f.Removed && !unpaired || len(evidence.Squeeze(f.SearchQuote())) < shortestMoved {
 		return trail
 	}
 	for _, other := range h.contents.Loaded {
@@ -119,10 +119,10 @@ func (h *History) Follow(f ledger.Finding) ledger.Trail {
 // A copy of them elsewhere in a changed file does not count.
 func (h *History) inBase(path string, f ledger.Finding) bool {
 	inChange := h.byPath[path] != nil
-	if f.Removed || f.Status == scorecard.Fixed && f.Fix == nil || f.Own && inChange {
+	if f.Removed || f.Status == scorecard.Fixed && f.Fix == nil || f.Static && inChange {
 		return false
 	}
-	places := h.FindAgain(path, f.Needle(), false)
+	places := h.Relocate(path, f.SearchQuote(), false)
 	if len(places) == 0 || !inChange || f.Dormant {
 		return len(places) > 0
 	}
@@ -131,7 +131,7 @@ func (h *History) inBase(path string, f ledger.Finding) bool {
 }
 
 func (h *History) places(path string, f ledger.Finding, anywhere bool) []evidence.Match {
-	return slices.DeleteFunc(h.FindAgain(path, f.Needle(), f.Removed), func(m evidence.Match) bool { return !m.Touches && !anywhere })
+	return slices.DeleteFunc(h.Relocate(path, f.SearchQuote(), f.Removed), func(m evidence.Match) bool { return !m.Touches && !anywhere })
 }
 
 // Kept returns where a line of the ledger's commit is now, unless it has been changed or that cannot be told.
@@ -158,7 +158,7 @@ func (h *History) gained(path string, f ledger.Finding, own string) bool {
 	if since.Whole {
 		return h.contents.Change.Head.Blob(own) == ""
 	}
-	return slices.ContainsFunc(since.view.FindAgain(path, f.Needle(), false), func(m evidence.Match) bool { return m.Changed })
+	return slices.ContainsFunc(since.view.Relocate(path, f.SearchQuote(), false), func(m evidence.Match) bool { return m.Changed })
 }
 
 // Stands reports whether a fix is still in place, and returns it under its file's present name.

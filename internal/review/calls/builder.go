@@ -17,8 +17,8 @@ import (
 
 const maxIntent = 4000
 
-// Writer writes the calls about one change.
-type Writer struct {
+// Builder writes the calls about one change.
+type Builder struct {
 	InForce   policy.InForce
 	Plan      *plan.Plan
 	Workspace *workspace.Workspace
@@ -29,7 +29,7 @@ type Writer struct {
 }
 
 // Intent returns what the author says of a change, or failing that its commits' messages, fit for a prompt, and a notice if it was cut.
-func (w Writer) Intent(ctx context.Context, said string, c *change.Change) (intent string, notices []string) {
+func (w Builder) Intent(ctx context.Context, said string, c *change.Change) (intent string, notices []string) {
 	if !w.InForce.Settings.Intent || w.Scan {
 		return "", nil
 	}
@@ -45,7 +45,7 @@ func (w Writer) Intent(ctx context.Context, said string, c *change.Change) (inte
 }
 
 // Reviews makes a call of each batch. Only the code reviewer is told the intent: a reassuring one makes a model miss vulnerabilities (arXiv 2603.18740).
-func (w Writer) Reviews(batches []plan.Batch, intent string) (calls []dispatch.Call) {
+func (w Builder) Reviews(batches []plan.Batch, intent string) (calls []dispatch.Call) {
 	question := w.question()
 	for _, b := range batches {
 		files := plan.Paths(b.Parts)
@@ -63,7 +63,7 @@ func (w Writer) Reviews(batches []plan.Batch, intent string) (calls []dispatch.C
 	return calls
 }
 
-func (w Writer) question() string {
+func (w Builder) question() string {
 	question := "Review this part of a change."
 	if w.Scan {
 		question = "Review these files as they stand. This is a scan, so every line is shown as added."
@@ -74,7 +74,7 @@ func (w Writer) question() string {
 	return question
 }
 
-func (w Writer) task(persona *policy.Persona, request delegate.Request, files []string) delegate.Task {
+func (w Builder) task(persona *policy.Persona, request delegate.Request, files []string) delegate.Task {
 	t := delegate.Task{Request: request, Brief: persona.Brief, Guidance: w.InForce.Guidance(files), Schema: persona.Schema, SchemaFile: persona.SchemaFile}
 	t.Model, t.Effort = w.InForce.Settings.ModelFor(persona.Name)
 	return t

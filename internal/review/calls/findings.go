@@ -9,7 +9,7 @@ import (
 )
 
 // Findings checks the evidence of what the reviews reported. head is the commit under review.
-func (w Writer) Findings(reviews []dispatch.Result, head string) (all []ledger.Finding) {
+func (w Builder) Findings(reviews []dispatch.Result, head string) (all []ledger.Finding) {
 	for batch, review := range reviews {
 		for _, r := range review.All() {
 			for _, checked := range w.Workspace.CheckAll(r.Earlier, r.Response.Findings, w.InForce.Settings.Gate()) {

@@ -15,7 +15,7 @@ import (
 // whether through the cache, a shard's output or the ledger's credit. files are those of the head that the task is about.
 //
 // A setting that could change an answer must be in it, or in the task. A test lists those that cannot.
-func (w Writer) fingerprint(t delegate.Task, files []string) string {
+func (w Builder) fingerprint(t delegate.Task, files []string) string {
 	s := w.InForce.Settings
 	parts := []string{w.Version, t.Digest(), t.Model, t.Effort, s.BaseURL, strconv.FormatBool(s.Intent), strconv.Itoa(s.ContextWindow)}
 	for _, file := range files {
@@ -27,7 +27,7 @@ func (w Writer) fingerprint(t delegate.Task, files []string) string {
 // Credits returns the changed files as credit sees them. Credit stands in for each persona's review of a file
 // and for the second opinions on what they found, so it takes the fingerprints of them all.
 // generation is whatever else, once it changes, calls for a new review.
-func (w Writer) Credits(generation ...string) []ledger.File {
+func (w Builder) Credits(generation ...string) []ledger.File {
 	type review struct {
 		persona  *policy.Persona
 		guidance string
@@ -55,7 +55,7 @@ func (w Writer) Credits(generation ...string) []ledger.File {
 	return files
 }
 
-func (w Writer) secondOpinionFingerprint() string {
+func (w Builder) secondOpinionFingerprint() string {
 	if !w.InForce.Settings.SecondOpinion {
 		return ""
 	}

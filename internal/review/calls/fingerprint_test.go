@@ -42,13 +42,13 @@ func fingerprints(t *testing.T, r *rig.Repo, given policy.Values) (credit, call 
 	defer repo.Close()
 	c, err := repo.Read(ctx, change.Commits{Base: base, Head: head, Tree: head, Policy: base})
 	rig.Must(t, err)
-	inForce, err := policy.Settle(policy.Request{Trusted: c.Trusted, Head: c.Head, Files: change.Paths(c.Files), Given: given})
+	inForce, err := policy.Load(policy.Request{Trusted: c.Trusted, Head: c.Head, Files: change.Paths(c.Files), Given: given})
 	rig.Must(t, err)
 	p, err := plan.New(ctx, c, inForce, plan.Options{})
 	rig.Must(t, err)
 	files, err := workspace.New(ctx, workspace.Contents{Change: c, Loaded: p.Loaded, Rules: inForce.Rules})
 	rig.Must(t, err)
-	w := Writer{InForce: inForce, Plan: p, Workspace: files, Blob: c.Head.Blob}
+	w := Builder{InForce: inForce, Plan: p, Workspace: files, Blob: c.Head.Blob}
 	if calls := w.Reviews(p.Batches(), ""); len(calls) > 0 {
 		call = calls[0].Fingerprint
 	}
@@ -88,7 +88,7 @@ func TestTheSecondOpinionsModelEndsCreditButKeepsTheReviews(t *testing.T) {
 
 func TestAFingerprintTakesOurVersionAndTheFilesContent(t *testing.T) {
 	of := func(version, blob string) string {
-		return Writer{Version: version, Blob: func(string) string { return blob }}.fingerprint(delegate.Task{}, []string{"a.ts"})
+		return Builder{Version: version, Blob: func(string) string { return blob }}.fingerprint(delegate.Task{}, []string{"a.ts"})
 	}
 	if usual := of("1", "a"); usual == of("2", "a") || usual == of("1", "b") {
 		t.Error("two reviews that differ share a fingerprint")

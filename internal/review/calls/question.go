@@ -23,7 +23,7 @@ const (
 )
 
 // Questions makes a call of each second opinion and recheck. batches are those of this run's reviews.
-func (w Writer) Questions(questions []opinion.Question, batches []plan.Batch) (calls []dispatch.Call) {
+func (w Builder) Questions(questions []opinion.Question, batches []plan.Batch) (calls []dispatch.Call) {
 	for _, q := range questions {
 		f := q.Findings[0]
 		t := delegate.Task{SecondOpinion: true, Recheck: q.Since != nil}
@@ -57,7 +57,7 @@ func (w Writer) Questions(questions []opinion.Question, batches []plan.Batch) (c
 	return calls
 }
 
-func (w Writer) secondOpinion(q opinion.Question, batches []plan.Batch) (question, material string, files []string) {
+func (w Builder) secondOpinion(q opinion.Question, batches []plan.Batch) (question, material string, files []string) {
 	f := q.Findings[0]
 	parts := w.Plan.PartsOf(append([]string{f.Path}, f.From...))
 	if !f.Carried() {
@@ -82,7 +82,7 @@ func (w Writer) secondOpinion(q opinion.Question, batches []plan.Batch) (questio
 	return question, material + w.Workspace.MaskDiff(plan.Diff(parts)), plan.Paths(parts)
 }
 
-func (w Writer) recheck(q opinion.Question) (question, material string, files []string) {
+func (w Builder) recheck(q opinion.Question) (question, material string, files []string) {
 	f := q.Findings[0]
 	question = "The quoted code is still there. Does the claim still hold? If not, quote code that the changes shown added, removed or re-indented, and that fixes it."
 	switch {

@@ -15,8 +15,8 @@ import (
 	"github.com/council-action/council-action/scorecard"
 )
 
-// Files returns the paths that a request names, its target first.
-func Files(request delegate.Request) []string {
+// RequestedFiles returns the paths that a request names, its target first.
+func RequestedFiles(request delegate.Request) []string {
 	files := append([]string{scorecard.ParseTarget(request.Target).Path}, request.ContextFiles...)
 	for i, name := range files {
 		files[i] = path.Clean(name)
@@ -25,12 +25,12 @@ func Files(request delegate.Request) []string {
 }
 
 // Request makes a task of a user's own request about head.
-func (w Writer) Request(request delegate.Request, head *change.Tree) (delegate.Task, error) {
+func (w Builder) Request(request delegate.Request, head *change.Tree) (delegate.Task, error) {
 	persona, err := w.InForce.Policy.Persona(request.Persona)
 	if err != nil {
 		return delegate.Task{}, policy.Usage(fmt.Errorf("persona: %w", err))
 	}
-	files := Files(request)
+	files := RequestedFiles(request)
 	for _, name := range files {
 		if name != "." && !slices.ContainsFunc(head.Paths(), func(file string) bool { return change.Within(file, name) }) {
 			return delegate.Task{}, policy.Usage(fmt.Errorf("%q is not in the working tree, or git ignores it: give a path from the repository's root", name))

@@ -66,7 +66,7 @@ func open(w *workspace.Workspace, persona string, place scorecard.Location, f sc
 	}
 	checked := m.Place(f)
 	checked.Status, checked.Personas = scorecard.Open, []string{persona} // a policy can break on a line that the change did not touch
-	return ledger.Finding{Checked: checked, Own: true, Mark: text.Digest(m.Text...)}
+	return ledger.Finding{Checked: checked, Static: true, LinesDigest: text.Digest(m.Text...)}
 }
 
 // numbered tells apart the findings on copies of the same lines, and makes each mark short.
@@ -74,9 +74,9 @@ func numbered(findings []ledger.Finding) []ledger.Finding {
 	type lines struct{ path, digest, claim string }
 	seen := map[lines]int{}
 	for i, f := range findings {
-		same := lines{f.Path, f.Mark, f.Claim}
+		same := lines{f.Path, f.LinesDigest, f.Claim}
 		seen[same]++
-		findings[i].Mark = text.Digest(f.Mark, f.Claim, strconv.Itoa(seen[same]))[:len(f.ID)]
+		findings[i].LinesDigest = text.Digest(f.LinesDigest, f.Claim, strconv.Itoa(seen[same]))[:len(f.ID)]
 	}
 	return findings
 }

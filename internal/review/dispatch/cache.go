@@ -29,9 +29,9 @@ type sealed struct {
 
 type cached struct {
 	delegate.Outcome
-	// Named is what the model's commands named, and NamedDigest the state of those files then.
-	Named       mentions `json:"named,omitzero"`
-	NamedDigest string   `json:"named_digest,omitempty"`
+	// Read is what the model's commands named, and NamedDigest the state of those files then.
+	Read       readSet `json:"named,omitzero"`
+	ReadDigest string  `json:"named_digest,omitempty"`
 }
 
 // CacheFolder returns the real path of cache-dir. What came from git is the change's, so it fails if that lies there.
@@ -70,7 +70,7 @@ func (c *responseCache) get(key string) (Result, bool) {
 	if !ok || c.cfg.Key.Exists() && !c.cfg.Key.Sealed(s.Seal, key, string(s.Cached)) || json.Unmarshal(s.Cached, &e) != nil {
 		return Result{}, false
 	}
-	if !e.Response.Covered() || e.Response.Metadata.CodexVersion != c.cfg.CodexVersion() || e.NamedDigest != "" && e.NamedDigest != c.index().digest(e.Named) {
+	if !e.Response.Covered() || e.Response.Metadata.CodexVersion != c.cfg.CodexVersion() || e.ReadDigest != "" && e.ReadDigest != c.index().digest(e.Read) {
 		return Result{}, false
 	}
 	return Result{Outcome: e.Outcome, Reused: true}, true
@@ -79,8 +79,8 @@ func (c *responseCache) get(key string) (Result, bool) {
 func (c *responseCache) put(key string, r Result) error {
 	e := cached{Outcome: r.Outcome}
 	if len(r.Trace.Commands) > 0 {
-		e.Named = c.index().named(r.Trace)
-		e.NamedDigest = c.index().digest(e.Named)
+		e.Read = c.index().named(r.Trace)
+		e.ReadDigest = c.index().digest(e.Read)
 	}
 	raw, err := json.Marshal(e)
 	if err != nil {

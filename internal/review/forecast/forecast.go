@@ -30,7 +30,7 @@ func Delegations(ctx context.Context, c *change.Change, in policy.InForce, p *pl
 	if err != nil {
 		return nil, err
 	}
-	writer := calls.Writer{InForce: in, Plan: p, Workspace: w, Scan: c.Commits.Base == "", Blob: c.Head.Blob}
+	writer := calls.Builder{InForce: in, Plan: p, Workspace: w, Scan: c.Commits.Base == "", Blob: c.Head.Blob}
 	intent, _ := writer.Intent(ctx, "", c)
 	all := []Delegation{}
 	for batch := range slices.Chunk(p.Batches(), 1) { // one prompt is in memory at a time

@@ -19,7 +19,7 @@ func old(o *scorecard.Opinion) bool { return o.Introduced != nil && !*o.Introduc
 // judge lets a second opinion move or refute a finding only by what it quotes.
 func judge(f ledger.Finding, o *scorecard.Opinion, code Code) ledger.Finding {
 	proof, found := code.Find(o.Target, o.Evidence)
-	own, located := code.Find(f.Target, f.Needle())
+	own, located := code.Find(f.Target, f.SearchQuote())
 	switch {
 	case f.Status == scorecard.Unverified && o.Upheld && found:
 		f = moved(f, proof, o)
@@ -53,7 +53,7 @@ func moved(f ledger.Finding, to evidence.Match, o *scorecard.Opinion) ledger.Fin
 	}
 	f.Status, f.Gone = scorecard.Open, false
 	f.Location, f.Target = to.Location, to.Ref()
-	f.Line = to.ID
+	f.CurrentID = to.ID
 	f.Anywhere = !to.Touches
 	f.Removed, f.InDiff = to.Removed, to.InDiff
 	f.Evidence, f.Suggestion = o.Evidence, ""

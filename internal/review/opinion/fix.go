@@ -29,7 +29,7 @@ func fix(f ledger.Finding, o *scorecard.Opinion, since *history.Since) *ledger.F
 		case own && since.Whole && !rewritten(f, line): // in the whole change, the finding's own lines are new too
 		case l.Op == change.Removed && isCode(file.Path, line):
 			removed = append(removed, int(l.Old))
-		case l.Op == change.Added && (isCode(file.Path, line) || own && rewritten(f, line) && isCode(file.Path, f.Needle())): // or commented out
+		case l.Op == change.Added && (isCode(file.Path, line) || own && rewritten(f, line) && isCode(file.Path, f.SearchQuote())): // or commented out
 			added = append(added, int(l.New))
 		}
 	}
@@ -49,7 +49,7 @@ const maxTried = 20
 
 // rewritten reports whether a line that holds a finding's quote has gained more than white space and a closing comment.
 func rewritten(f ledger.Finding, line string) bool {
-	return f.Line != f.ID && !strings.Contains(evidence.Squeeze(f.Needle()), evidence.Squeeze(withoutRemark(f.Path, line)))
+	return f.CurrentID != f.ID && !strings.Contains(evidence.Squeeze(f.SearchQuote()), evidence.Squeeze(withoutRemark(f.Path, line)))
 }
 
 // onlyRemarkedOn returns both versions of each line whose one change is a new comment at its end.

@@ -60,7 +60,9 @@ func Questions(findings []ledger.Finding, waivers ledger.Waivers, r Rules) (ques
 		q := &questions[asked[about]]
 		q.Findings, q.at = append(q.Findings, findings[i]), append(q.at, i)
 	}
-	live := func(f ledger.Finding) bool { return !f.Own && !f.Hidden() && !f.Dormant && f.Status != scorecard.Fixed }
+	live := func(f ledger.Finding) bool {
+		return !f.Static && !f.Hidden() && !f.Dormant && f.Status != scorecard.Fixed
+	}
 	decides := func(f ledger.Finding) bool {
 		return live(f) && f.NeedsRecheck(r.Gate) && waivers.Of(f.Checked) == nil && (r.Carried || !f.Carried())
 	}

@@ -125,7 +125,7 @@ func (r rules) fate(f *change.File) Fate {
 	if len(takers) == 0 {
 		return skipped(f, skipNoPersona)
 	}
-	parts, unsent := Split(f, room(r.Settings))
+	parts, unsent := split(f, room(r.Settings))
 	fate := Fate{File: f, Listed: scorecard.File{Path: f.Path, Status: scorecard.FileReviewed}, Personas: takers, Parts: parts}
 	if class, cause := gapOf(f, unsent); class != "" {
 		fate.Listed.Status, fate.Listed.Reason = scorecard.FileGap, string(class)

@@ -74,7 +74,7 @@ func TestSplitLosesNoLineUnannounced(t *testing.T) {
 		"a line above a part": {[]string{"a", strings.Repeat("x", maxLineBytes), "b"}, 3, ""},
 		"a line too long":     {[]string{"a", strings.Repeat("x", maxLineBytes+1)}, 1, "line 2 is longer than the limit of 200 KiB"},
 	} {
-		parts, unsent := Split(edited("a.ts", "a.ts", c.lines...), 100)
+		parts, unsent := split(edited("a.ts", "a.ts", c.lines...), 100)
 		if len(parts) != c.parts || unsent != c.unsent {
 			t.Errorf("%s: %d parts, and %q", name, len(parts), unsent)
 		}

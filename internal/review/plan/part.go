@@ -30,8 +30,8 @@ type Part struct {
 	index, count int
 }
 
-// Split cuts a file's diff into parts of about limit bytes. unsent says why some or all of it is in none.
-func Split(f *change.File, limit int) (parts []*Part, unsent string) {
+// split cuts a file's diff into parts of about limit bytes. unsent says why some or all of it is in none.
+func split(f *change.File, limit int) (parts []*Part, unsent string) {
 	unsent = f.Unreadable
 	var current *Part
 	for _, hunk := range f.Hunks {

@@ -157,7 +157,7 @@ func (p *Plan) PartsOf(files []string) []*Part {
 func (p *Plan) Fit(files []*change.File) (parts []*Part, left []string) {
 	limit := room(p.settings)
 	for _, f := range files {
-		all, _ := Split(f, limit)
+		all, _ := split(f, limit)
 		fitted := len(all) > 0 && (len(parts) == 0 || fits(append(slices.Clip(parts), all[0]), limit))
 		if fitted {
 			parts = append(parts, all[0])

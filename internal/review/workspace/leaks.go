@@ -49,7 +49,7 @@ func search(ctx context.Context, c Contents) (leaks, error) {
 	removed := found.removed(func() []*change.File { return excluded(ctx, c) })
 	for f, in := range found {
 		if len(in.added) > 0 {
-			before, accepted := newEarlier(in.base, func() []string { return f.Old.Lines }), ignored(ctx, c, f.Path, in.added)
+			before, accepted := newBaseSecrets(in.base, func() []string { return f.Old.Lines }), ignored(ctx, c, f.Path, in.added)
 			in.added = slices.DeleteFunc(in.added, func(l secrets.Leak) bool { return before.has(l) || removed.has(l) || accepted(l) })
 		}
 	}
@@ -64,14 +64,14 @@ func onLines(all []secrets.Leak, lines []int) []secrets.Leak {
 	})
 }
 
-// earlier is some of the base's text, with the credentials in it.
-type earlier struct {
+// baseSecrets is some of the base's text, with the credentials in it.
+type baseSecrets struct {
 	values map[string]bool
 	text   func() string
 }
 
-func newEarlier(found []secrets.Leak, lines func() []string) earlier {
-	e := earlier{map[string]bool{}, sync.OnceValue(func() string { return strings.Join(lines(), "\n") })}
+func newBaseSecrets(found []secrets.Leak, lines func() []string) baseSecrets {
+	e := baseSecrets{map[string]bool{}, sync.OnceValue(func() string { return strings.Join(lines(), "\n") })}
 	for _, l := range found {
 		e.values[l.Value] = true
 	}
@@ -79,19 +79,19 @@ func newEarlier(found []secrets.Leak, lines func() []string) earlier {
 }
 
 // has also looks for a token by its letters, since a rule may have passed it over where it stood.
-func (e earlier) has(l secrets.Leak) bool {
+func (e baseSecrets) has(l secrets.Leak) bool {
 	return e.values[l.Value] || l.Kind == secrets.Issued && strings.Contains(e.text(), l.Value)
 }
 
 // removed is the lines that the change removes from any file. It asks for the excluded ones only if it must.
-func (l leaks) removed(excluded func() []*change.File) earlier {
+func (l leaks) removed(excluded func() []*change.File) baseSecrets {
 	var found []secrets.Leak
 	for f, in := range l {
 		if len(in.base) > 0 {
 			found = append(found, onLines(in.base, f.Marked(change.Removed))...)
 		}
 	}
-	return newEarlier(found, func() (lines []string) {
+	return newBaseSecrets(found, func() (lines []string) {
 		for _, f := range slices.AppendSeq(excluded(), maps.Keys(l)) {
 			for _, n := range f.Marked(change.Removed) {
 				lines = append(lines, f.Old.Lines[n-1])

@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// settler decides which policy applies to a request.
-type settler struct {
+// loader decides which policy applies to a request.
+type loader struct {
 	Request
 	parents
 	// config is the policy's path in the repository, and extends the parent that an input names.
@@ -20,16 +20,16 @@ type settler struct {
 	extends Parent
 }
 
-// settled is a policy with the inputs that apply under it.
-type settled struct {
+// effective is a policy with the inputs that apply under it.
+type effective struct {
 	*Policy
 	given Values
 	// named is the parent that applies when no input names one.
 	named Parent
 }
 
-func (r Request) policy(inputs Settings) (l loaded[settled], err error) {
-	s := settler{r, parents{r.Fetch, map[Parent]fetched{}}, path.Clean(inputs.Config), inputs.Extends}
+func (r Request) policy(inputs Settings) (l loaded[effective], err error) {
+	s := loader{r, parents{r.Fetch, map[Parent]fetched{}}, path.Clean(inputs.Config), inputs.Extends}
 	if _, err := s.get(s.extends); err != nil {
 		return l, Usage(fmt.Errorf("extends: %w", err)) // no change to the repository could mend it
 	}
@@ -47,7 +47,7 @@ func (r Request) policy(inputs Settings) (l loaded[settled], err error) {
 		own = s.load(r.Trusted, s.config)
 	}
 
-	edited := slices.ContainsFunc(r.Touched, Default(s.config).Owns) || slices.Contains(r.Touched, own.naming.path)
+	edited := slices.ContainsFunc(r.Touched, defaultPolicy(s.config).Owns) || slices.Contains(r.Touched, own.extendsSource.path)
 	var proposed attempt
 	if edited {
 		proposed = s.load(r.Head, s.config)
@@ -60,10 +60,10 @@ func (r Request) policy(inputs Settings) (l loaded[settled], err error) {
 		}
 	}
 	if own.err != nil {
-		l.value, l.notices, err = s.mend(own, proposed, edited)
+		l.value, l.notices, err = s.fallbackForBrokenPolicy(own, proposed, edited)
 		return l, err
 	}
-	l.value, l.notices = settled{own.policy, r.Given, own.naming.parent()}, slices.Concat(own.notices, own.policy.attempts(r.Given))
+	l.value, l.notices = effective{own.policy, r.Given, own.extendsSource.parent()}, slices.Concat(own.notices, own.policy.attempts(r.Given))
 	if r.OnDisk == "" {
 		if l.invalid != nil {
 			proposed.policy = nil
@@ -75,8 +75,8 @@ func (r Request) policy(inputs Settings) (l loaded[settled], err error) {
 
 // attempt is how far the loading of a policy came.
 type attempt struct {
-	// naming is the file whose `extends` counts, unless an input beats it.
-	naming *layer
+	// extendsSource is the file whose `extends` counts, unless an input beats it.
+	extendsSource *layer
 	// base is the policy that it extends. It is nil if the parent is at fault, and parentErr then says why.
 	base      *Policy
 	parentErr error
@@ -86,14 +86,14 @@ type attempt struct {
 	err     error
 }
 
-func (s settler) load(src Source, file string) (a attempt) {
+func (s loader) load(src Source, file string) (a attempt) {
 	own, err := readLayer(src, file)
-	a.naming = s.naming(src, own)
-	parent := a.naming.parent()
+	a.extendsSource = s.extendsSource(src, own)
+	parent := a.extendsSource.parent()
 	if s.extends != (Parent{}) {
 		parent = s.extends
 	}
-	if named := own.parent(); a.naming != own {
+	if named := own.parent(); a.extendsSource != own {
 		a.notices = append(a.notices, fmt.Sprintf("`%s` extends `%s`, which has locked keys, so `%s` extends it too.", DefaultPath, parent, own.path))
 	} else if named != parent && named != (Parent{}) {
 		a.notices = append(a.notices, fmt.Sprintf("The input or flag `extends` names `%s`, so `extends` in `%s` is ignored.", parent, own.path))
@@ -106,12 +106,12 @@ func (s settler) load(src Source, file string) (a attempt) {
 	case errors.Is(a.parentErr, context.Canceled):
 		a.err = a.parentErr
 	case a.parentErr != nil:
-		a.err = a.naming.places["extends"].fault(fmt.Errorf("extends: %w", a.parentErr))
+		a.err = a.extendsSource.places["extends"].fault(fmt.Errorf("extends: %w", a.parentErr))
 	case err != nil:
 		a.err = err
 	default:
-		if a.naming != own {
-			own.values["extends"], own.places["extends"] = parent.String(), a.naming.places["extends"]
+		if a.extendsSource != own {
+			own.values["extends"], own.places["extends"] = parent.String(), a.extendsSource.places["extends"]
 		}
 		a.policy, a.err = a.base.extend(own)
 	}
@@ -124,8 +124,8 @@ func (s settler) load(src Source, file string) (a attempt) {
 	return a
 }
 
-// naming returns the file whose `extends` counts. That is own, unless `config` would lead around the locks of the usual policy's parent.
-func (s settler) naming(src Source, own *layer) *layer {
+// extendsSource returns the file whose `extends` counts. That is own, unless `config` would lead around the locks of the usual policy's parent.
+func (s loader) extendsSource(src Source, own *layer) *layer {
 	if s.config == DefaultPath || s.extends != (Parent{}) {
 		return own
 	}
@@ -156,26 +156,26 @@ func (a attempt) fault(inForce attempt) (*Error, error) {
 		return nil, a.err
 	}
 	// The change chose this file, which the token may read and its author may not. So nothing of it is quoted.
-	if inParent, ok := errors.AsType[*Error](a.parentErr); ok && a.naming.parent() != inForce.naming.parent() {
-		fault.Message = fmt.Sprintf("extends: %s is not a valid policy: see %s", a.naming.parent(), place{inParent.File, inParent.Line})
+	if inParent, ok := errors.AsType[*Error](a.parentErr); ok && a.extendsSource.parent() != inForce.extendsSource.parent() {
+		fault.Message = fmt.Sprintf("extends: %s is not a valid policy: see %s", a.extendsSource.parent(), place{inParent.File, inParent.Line})
 	}
 	return fault, nil
 }
 
-// mend lets the change that mends a broken policy be reviewed without it. A parent that can be read still applies.
-func (s settler) mend(own, proposed attempt, edited bool) (_ settled, notices []string, err error) {
+// fallbackForBrokenPolicy lets the change that mends a broken policy be reviewed without it. A parent that can be read still applies.
+func (s loader) fallbackForBrokenPolicy(own, proposed attempt, edited bool) (_ effective, notices []string, err error) {
 	base := own.base
 	if base == nil {
 		// An outage must not put every edit of the policy on the defaults: only another `extends` mends this.
-		base, edited = Default(DefaultPath), edited && proposed.naming.parent() != own.naming.parent()
+		base, edited = defaultPolicy(DefaultPath), edited && proposed.extendsSource.parent() != own.extendsSource.parent()
 	}
 	notices, err = s.fallBack(own.err, edited)
 	if err != nil {
-		return settled{}, nil, err
+		return effective{}, nil, err
 	}
 	p, err := base.extend(&layer{path: s.config})
 	if err != nil {
-		return settled{}, nil, err
+		return effective{}, nil, err
 	}
 	if p.parent != (Parent{}) {
 		notices = append(notices, fmt.Sprintf("`%s` still applies.", p.parent))
@@ -189,11 +189,11 @@ func (s settler) mend(own, proposed attempt, edited bool) (_ settled, notices []
 			notices = append(notices, fmt.Sprintf("The input or flag `%s` needs that policy, so it is ignored.", name))
 		}
 	}
-	return settled{p, given, own.naming.parent()}, append(notices, p.attempts(given)...), nil
+	return effective{p, given, own.extendsSource.parent()}, append(notices, p.attempts(given)...), nil
 }
 
 // explain says what a user may not expect of the policy in force. proposed is the change's, if it has a valid one.
-func (s settler) explain(p, proposed *Policy) []string {
+func (s loader) explain(p, proposed *Policy) []string {
 	misnamed := strings.TrimSuffix(s.config, ".yml") + ".yaml"
 	switch {
 	case proposed != nil:

@@ -14,9 +14,9 @@ import (
 	"github.com/council-action/council-action/internal/text"
 )
 
-// mentions are the ends of the paths that commands named. The folder that a command ran in is not known, so a name
+// readSet are the ends of the paths that commands named. The folder that a command ran in is not known, so a name
 // stands for every file whose path ends with it. That errs towards reviewing again.
-type mentions struct {
+type readSet struct {
 	Plain []string `json:"plain,omitempty"`
 	Globs []string `json:"globs,omitempty"`
 	// ChangeList says that a command named changed.txt, which every push that adds a file alters.
@@ -45,7 +45,7 @@ func newPathIndex(cfg StoreConfig) *pathIndex {
 
 // named keeps every word of a command, since a file that was looked for in vain
 // may exist after the next push. Of the output it keeps what names a file now.
-func (x *pathIndex) named(trace *delegate.Trace) mentions {
+func (x *pathIndex) named(trace *delegate.Trace) readSet {
 	plain, globs := map[string]bool{}, map[string]bool{}
 	for _, command := range trace.Commands {
 		words, patterns := shell.Words(command)
@@ -76,7 +76,7 @@ func (x *pathIndex) named(trace *delegate.Trace) mentions {
 			}
 		}
 	}
-	return mentions{slices.Sorted(maps.Keys(plain)), slices.Sorted(maps.Keys(globs)), list}
+	return readSet{slices.Sorted(maps.Keys(plain)), slices.Sorted(maps.Keys(globs)), list}
 }
 
 func tokens(s string) []string {
@@ -104,7 +104,7 @@ func (x *pathIndex) resolve(name string) (files []string) {
 }
 
 // digest identifies the files that n stands for, with their content.
-func (x *pathIndex) digest(n mentions) string {
+func (x *pathIndex) digest(n readSet) string {
 	var state []string
 	if n.ChangeList {
 		state = append(state, x.cfg.ChangeList)

@@ -36,7 +36,7 @@ func TestHowLongACallIsRepeated(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			began := time.Now()
-			err := new(patience).retry(t.Context(), outage(began.Add(c.lasts), c.err))
+			err := new(retrier).retry(t.Context(), outage(began.Add(c.lasts), c.err))
 			if took := time.Since(began); (err == nil) != c.works || took < c.least || took > c.most {
 				t.Errorf("%s: ended with %v after %v", what, err, took)
 			}
@@ -46,7 +46,7 @@ func TestHowLongACallIsRepeated(t *testing.T) {
 
 func TestALongOutageIsWaitedForOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p, began := new(patience), time.Now()
+		p, began := new(retrier), time.Now()
 		for range 24 {
 			equal(t, "error", p.retry(t.Context(), outage(began.Add(time.Hour), errDown)), errDown)
 		}
@@ -65,7 +65,7 @@ func TestCancellingEndsTheWait(t *testing.T) {
 		defer stop()
 		began := time.Now()
 		time.AfterFunc(time.Second, cancel)
-		equal(t, "error", new(patience).retry(later, outage(began.Add(time.Hour), errDown)), errDown)
+		equal(t, "error", new(retrier).retry(later, outage(began.Add(time.Hour), errDown)), errDown)
 		equal(t, "time", time.Since(began), time.Second+grace)
 	})
 }

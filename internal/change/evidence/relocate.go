@@ -14,10 +14,10 @@ const maxPlaces = 200
 // Squeeze removes all white space.
 func Squeeze(s string) string { return strings.Join(strings.Fields(s), "") }
 
-// FindAgain returns the places of a Match's Quote in a later version of its file: among the head's lines,
+// Relocate returns the places of a Match's Quote in a later version of its file: among the head's lines,
 // or with removed among those that the change removes. It ignores all white space, line breaks too, so a formatter cannot hide the quote.
 // Places that touch the change come first.
-func (c *Checker) FindAgain(path, quote string, removed bool) (matches []Match) {
+func (c *Checker) Relocate(path, quote string, removed bool) (matches []Match) {
 	src, needle := c.source(path), Squeeze(quote)
 	if src == nil || needle == "" {
 		return nil

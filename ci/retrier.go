@@ -9,27 +9,27 @@ import (
 
 const (
 	firstBackoff, longestBackoff = 300 * time.Millisecond, 5 * time.Second
-	// usualPatience is how long a call is repeated, and shortPatience how long once GitHub is known to be down.
-	usualPatience, shortPatience = time.Minute, 2 * time.Second
+	// usualRetrying is how long a call is repeated, and shortPatience how long once GitHub is known to be down.
+	usualRetrying, shortRetrying = time.Minute, 2 * time.Second
 	usualTimeout, shortTimeout   = 30 * time.Second, 10 * time.Second
 	// longestWait is how long a rate limit may hold up the job. The hourly limit can be far longer.
 	longestWait = 3 * time.Minute
 )
 
-// patience is shared by a client's calls, so that a long outage costs one minute, and not one for each call.
-type patience struct {
+// retrier is shared by a client's calls, so that a long outage costs one minute, and not one for each call.
+type retrier struct {
 	mu     sync.Mutex
 	gaveUp time.Time
 }
 
 // down reports whether a call has lately run out of patience.
-func (p *patience) down() bool {
+func (p *retrier) down() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return time.Since(p.gaveUp) < usualPatience
+	return time.Since(p.gaveUp) < usualRetrying
 }
 
-func (p *patience) requestTimeout() time.Duration {
+func (p *retrier) requestTimeout() time.Duration {
 	if p.down() {
 		return shortTimeout
 	}
@@ -37,16 +37,16 @@ func (p *patience) requestTimeout() time.Duration {
 }
 
 // retry repeats attempt while its failure is temporary, and returns the last one.
-func (p *patience) retry(ctx context.Context, attempt func() error) error {
+func (p *retrier) retry(ctx context.Context, attempt func() error) error {
 	began := time.Now()
 	for backoff := firstBackoff; ; backoff = min(2*backoff, longestBackoff) {
 		err := attempt()
 		if !temporary(err) || ctx.Err() != nil {
 			return err
 		}
-		limit, longest := usualPatience, longestWait
+		limit, longest := usualRetrying, longestWait
 		if p.down() {
-			limit, longest = shortPatience, shortPatience
+			limit, longest = shortRetrying, shortRetrying
 		}
 		limited, _ := errors.AsType[rateLimited](err)
 		if limited.wait > longest {
@@ -67,7 +67,7 @@ func (p *patience) retry(ctx context.Context, attempt func() error) error {
 }
 
 // writeOnce repeats a write that failed, unless stored finds that GitHub kept it anyway.
-func (p *patience) writeOnce(ctx context.Context, write func() error, stored func() (bool, error)) error {
+func (p *retrier) writeOnce(ctx context.Context, write func() error, stored func() (bool, error)) error {
 	unsure := false
 	return p.retry(ctx, func() error {
 		if unsure {

@@ -49,7 +49,7 @@ func (r run) settle() (InForce, error) {
 	head := files{}
 	maps.Copy(head, r.trusted)
 	maps.Copy(head, r.edits)
-	return Settle(Request{
+	return Load(Request{
 		Trusted: tree{r.trusted}, Head: tree{head}, Touched: r.edits.Paths(), Files: r.edits.Paths(), Given: r.given,
 		Fetch: func(p Parent, wanted func(string) bool) (map[string]string, error) {
 			if p.Repository != "acme/policies" {
@@ -256,7 +256,7 @@ func TestAChangeIsValidatedWithTheParentThatItNames(t *testing.T) {
 }
 
 func TestACancelledFetchIsNoFaultOfTheChange(t *testing.T) {
-	_, err := Settle(Request{
+	_, err := Load(Request{
 		Trusted: tree{}, Head: tree{files{DefaultPath: extends}}, Touched: []string{DefaultPath},
 		Fetch: func(Parent, func(string) bool) (map[string]string, error) { return nil, context.Canceled },
 	})
