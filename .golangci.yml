@@ -6,7 +6,7 @@ linters:
   settings:
     misspell:
       ignore-rules: [cancelled, cancelling]
-    # The import rules of docs/architecture.md.
+    # The import rules of docs/architecture.md. Each goes by the start of a path.
     depguard:
       rules:
         scorecard:
@@ -20,29 +20,24 @@ linters:
         ci:
           files: ["${base-path}/ci/**", "!$test"]
           list-mode: lax
-          allow: [github.com/council-action/council-action/scorecard, github.com/council-action/council-action/annotate]
-          deny: [{pkg: github.com/council-action/council-action, desc: only scorecard and annotate}]
-        review:
-          files: ["${base-path}/delegate/**", "${base-path}/internal/**", "!${base-path}/internal/local/backtest/**", "!$test"]
+          allow:
+            - github.com/council-action/council-action/scorecard
+            - github.com/council-action/council-action/annotate
+            - github.com/council-action/council-action/internal/text
+          deny: [{pkg: github.com/council-action/council-action, desc: "only scorecard, annotate and text"}]
+        flow-and-below:
+          files: ["${base-path}/delegate/**", "${base-path}/internal/{review,ledger,codex,change,policy,secrets,budget,runfolder,text}/**", "!$test"]
           deny:
-            - {pkg: github.com/council-action/council-action/annotate, desc: the report is all that a publisher sees}
-            - {pkg: github.com/council-action/council-action/ci, desc: the report is all that a publisher sees}
-        backtest:
-          files: ["${base-path}/internal/local/backtest/**", "!$test"]
-          deny: [{pkg: github.com/council-action/council-action/ci, desc: a backtest never calls GitHub}]
-        leaves:
-          files:
-            - "${base-path}/internal/**"
-            - "!${base-path}/internal/local/backtest/**"
-            - "!${base-path}/internal/review/**"
-            - "!${base-path}/internal/review/dispatch/**"
-            - "!${base-path}/internal/report/**"
-            - "!${base-path}/internal/review/calls/**"
-            - "!$test"
-          deny:
-            - {pkg: github.com/council-action/council-action/delegate, desc: a leaf imports only scorecard and leaves}
-            - {pkg: github.com/council-action/council-action/internal/review, desc: a leaf imports only scorecard and leaves}
-            - {pkg: github.com/council-action/council-action/internal/review/dispatch, desc: a leaf imports only scorecard and leaves}
+            - {pkg: github.com/council-action/council-action/annotate, desc: "only action, local and cmd show a report"}
+            - {pkg: github.com/council-action/council-action/ci, desc: "only action, local and cmd talk to GitHub's API"}
+            - {pkg: github.com/council-action/council-action/internal/action, desc: imports point down the flow}
+            - {pkg: github.com/council-action/council-action/internal/local, desc: imports point down the flow}
+        below-the-flow:
+          files: ["${base-path}/delegate/**", "${base-path}/internal/{ledger,codex,change,policy,secrets,budget,runfolder,text}/**", "!$test"]
+          deny: [{pkg: github.com/council-action/council-action/internal/review, desc: imports point down the flow}]
+        product:
+          files: ["${base-path}/{cmd,ci,annotate,delegate,scorecard}/**", "${base-path}/internal/{action,local,review,ledger,codex,change,policy,secrets,budget,runfolder,text}/**", "!$test"]
+          deny: [{pkg: github.com/council-action/council-action/internal/testkit, desc: it is for tests and tools}]
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/council-action/council-action/internal/text"
 )
 
 // Printable replaces the characters that could steer a terminal or reorder the text around them. Line breaks and tabs stay.
@@ -16,16 +18,9 @@ func Printable(s string) string {
 	}, strings.ReplaceAll(s, "\r\n", "\n"))
 }
 
-func clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	return strings.ToValidUTF8(s[:limit], "") + "…"
-}
-
 // line makes s one printable line of about limit bytes at most.
 func line(s string, limit int) string {
-	return clip(Printable(strings.Join(strings.Fields(s), " ")), limit)
+	return text.Clip(Printable(strings.Join(strings.Fields(s), " ")), limit)
 }
 
 var (
@@ -92,7 +87,7 @@ func block(info, s string) string {
 
 // excerpt is the first lines of a quote, moved to the left margin.
 func excerpt(quote string, limit int) string {
-	lines := strings.Split(strings.Trim(Printable(clip(quote, limit)), "\n"), "\n")
+	lines := strings.Split(strings.Trim(Printable(text.Clip(quote, limit)), "\n"), "\n")
 	if len(lines) > 8 {
 		lines = append(lines[:8], "…")
 	}

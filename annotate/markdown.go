@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -15,9 +16,12 @@ var (
 	layoutFiles embed.FS
 	layouts     = template.Must(template.New("").Funcs(template.FuncMap{
 		"stance": stance, "sentenceStart": sentenceStart, "mustRevoke": mustRevoke,
-		"code": code, "count": count, "remedy": scorecard.Class.Remedy, "next": func(i int) int { return i + 1 },
+		"code": code, "count": text.Count, "remedy": scorecard.Class.Remedy, "next": func(i int) int { return i + 1 },
 	}).ParseFS(layoutFiles, "layouts/*.tmpl"))
 )
+
+// FileBytes is the limit for a summary that goes to a file.
+const FileBytes = 1_000_000
 
 // Page is what a summary shows beside the report.
 type Page struct {
@@ -45,7 +49,7 @@ func Markdown(r *scorecard.Report, page Page, limit int) string {
 		case m.text > 40:
 			*m = room{full: m.full / 2, stopping: m.stopping / 2, rest: min(m.rest, 10) / 2, files: max(m.files/2, 1), text: m.text / 2}
 		default:
-			return clip(summary, limit-len("…"))
+			return text.Clip(summary, limit-len("…"))
 		}
 	}
 }
@@ -82,7 +86,7 @@ type list struct {
 	Total int
 }
 
-func (l list) Hidden() string { return number(l.Total - len(l.Shown)) }
+func (l list) Hidden() string { return text.Number(l.Total - len(l.Shown)) }
 
 func newList(findings []scorecard.Checked, room int) *list {
 	if len(findings) == 0 {

@@ -2,9 +2,9 @@ package annotate
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -116,7 +116,7 @@ func Title(r *scorecard.Report) string { return newOutline(r).title(r) }
 func (o outline) title(r *scorecard.Report) string {
 	switch {
 	case r.Verdict == scorecard.Blocked:
-		return "Blocked by " + count(len(o.Stopping), "finding")
+		return "Blocked by " + text.Count(len(o.Stopping), "finding")
 	case r.Verdict == scorecard.Incomplete && len(o.Ungated) > 0:
 		return o.incomplete() + ", and " + o.ungated()
 	case r.Verdict == scorecard.Incomplete:
@@ -124,7 +124,7 @@ func (o outline) title(r *scorecard.Report) string {
 	case len(o.Ungated) > 0:
 		return o.ungated()
 	case len(o.Advisory) > 0:
-		return "Passed, with " + count(len(o.Advisory), "finding") + " to consider"
+		return "Passed, with " + text.Count(len(o.Advisory), "finding") + " to consider"
 	default:
 		return "Passed"
 	}
@@ -132,7 +132,7 @@ func (o outline) title(r *scorecard.Report) string {
 
 func (o outline) incomplete() string {
 	if o.Unreviewed > 0 {
-		return "Incomplete, " + count(o.Unreviewed, "file") + " not fully reviewed"
+		return "Incomplete, " + text.Count(o.Unreviewed, "file") + " not fully reviewed"
 	}
 	return "Incomplete, with a coverage gap"
 }
@@ -141,7 +141,7 @@ func (o outline) ungated() string {
 	if len(o.Ungated) == 1 {
 		return "1 blocker, which does not gate"
 	}
-	return count(len(o.Ungated), "blocker") + ", which do not gate"
+	return text.Count(len(o.Ungated), "blocker") + ", which do not gate"
 }
 
 // warns reports whether a review that gets through the gate still must not look like an approval.
@@ -152,14 +152,14 @@ func (o outline) warns(r *scorecard.Report) bool {
 // nextStep says whether the change can merge, and what to do.
 func (o outline) nextStep(r *scorecard.Report) (answer, step string) {
 	stops, passes := "Not ready to merge.", "Nothing here blocks the merge."
-	if r.Base == "" { // a scan
+	if r.Scan() {
 		stops, passes = "The gate fails.", "The gate passes."
 	} else if queued(r) {
 		stops, passes = "This failed in the merge queue.", "This passed in the merge queue."
 	}
 	switch {
 	case r.Verdict == scorecard.Blocked && o.Unreviewed > 0:
-		return stops, "Fix or waive each finding. Also, " + count(o.Unreviewed, "file") + " could not be fully reviewed."
+		return stops, "Fix or waive each finding. Also, " + text.Count(o.Unreviewed, "file") + " could not be fully reviewed."
 	case r.Verdict == scorecard.Blocked:
 		return stops, "Fix or waive each finding."
 	case r.Verdict == scorecard.Incomplete && !r.Passed():
@@ -175,21 +175,6 @@ func (o outline) nextStep(r *scorecard.Report) (answer, step string) {
 	}
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return number(n) + " " + noun
-}
-
-func number(n int) string {
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
 // some joins the first limit items, and counts the rest.
 func some(items []string, limit int, write func(string) string) string {
 	var shown []string
@@ -197,7 +182,7 @@ func some(items []string, limit int, write func(string) string) string {
 		shown = append(shown, write(item))
 	}
 	if len(items) > limit {
-		return strings.Join(shown, ", ") + " and " + number(len(items)-limit) + " more"
+		return strings.Join(shown, ", ") + " and " + text.Number(len(items)-limit) + " more"
 	}
 	return strings.Join(shown, ", ")
 }

@@ -24,7 +24,7 @@ func (o outline) progress() string {
 	var parts []string
 	for i, n := range []int{len(o.urgent()) + len(o.Advisory) - o.Older, o.Older, len(o.Fixed)} {
 		if n > 0 {
-			parts = append(parts, number(n)+" "+[]string{"new", "still open", "fixed"}[i])
+			parts = append(parts, text.Number(n)+" "+[]string{"new", "still open", "fixed"}[i])
 		}
 	}
 	return "Findings so far: " + strings.Join(parts, ", ") + "."
@@ -72,7 +72,7 @@ func paragraphs(f scorecard.Checked, limit int) (all []string) {
 		all = append(all, claim, "Fix: "+line(c.Ask, limit))
 	}
 	if len(claims) > maxClaims {
-		all = append(all, number(len(claims)-maxClaims)+" more claims are in report.json.")
+		all = append(all, text.Number(len(claims)-maxClaims)+" more claims are in report.json.")
 	}
 	if s := stance(f); s != "" {
 		all = append(all, s+": "+line(f.Opinion.Reason, limit))
@@ -85,24 +85,24 @@ const maxClaims = 6
 
 // cost says what was covered, and what it took.
 func (o outline) cost(r *scorecard.Report) string {
-	u, covered := r.Usage, fmt.Sprintf("%s of %s fully reviewed", number(o.Reviewed), count(len(r.Files), "file"))
+	u, covered := r.Usage, fmt.Sprintf("%s of %s fully reviewed", text.Number(o.Reviewed), text.Count(len(r.Files), "file"))
 	if r.Head != "" {
 		covered += fmt.Sprintf(" at %.7s", r.Head)
 	}
 	if u.Credited > 0 {
-		covered += fmt.Sprintf(" (%s unchanged since an earlier run)", number(u.Credited))
+		covered += fmt.Sprintf(" (%s unchanged since an earlier run)", text.Number(u.Credited))
 	}
 	parts, tokens := []string{covered}, u.TokensIn+u.TokensOut
 	if u.Delegations > 0 || tokens > 0 {
-		parts = append(parts, fmt.Sprintf("%s (%s reused)", count(u.Delegations, "delegation"), number(u.Reused)), count(tokens, "token"))
+		parts = append(parts, fmt.Sprintf("%s (%s reused)", text.Count(u.Delegations, "delegation"), text.Number(u.Reused)), text.Count(tokens, "token"))
 	}
 	if u.TokensCached > 0 {
-		parts[len(parts)-1] += fmt.Sprintf(" (%s cached)", number(u.TokensCached))
+		parts[len(parts)-1] += fmt.Sprintf(" (%s cached)", text.Number(u.TokensCached))
 	}
 	if u.Cost.Known {
 		parts = append(parts, text.Dollars(u.Cost.Dollars))
 	} else if tokens > 0 {
-		parts = append(parts, "set `prices`"+labelled(" for ", some(u.Models.Names(), 3, code))+" in the policy to see the cost")
+		parts = append(parts, "set `prices`"+labelled(" for ", some(u.Models, 3, code))+" in the policy to see the cost")
 	}
 	return strings.Join(parts, " · ")
 }

@@ -159,3 +159,8 @@ type Scorecard struct {
 	Findings []Checked `json:"findings"`
 	Failures []Failure `json:"delegation_failed,omitempty" yaml:"delegation_failed,omitempty"`
 }
+
+var personaName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+
+// ValidPersona reports whether a persona may have this name, which reaches file names and markers.
+func ValidPersona(name string) bool { return personaName.MatchString(name) }

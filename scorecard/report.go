@@ -79,6 +79,9 @@ type Report struct {
 	Decisions string `json:"decisions_digest,omitempty"`
 }
 
+// Scan reports whether the report is of every file as it stands, and not of a change.
+func (r *Report) Scan() bool { return r.Base == "" }
+
 // Passed reports whether the change gets through the gate.
 func (r *Report) Passed() bool {
 	return r.Verdict == Pass || r.Verdict == Incomplete && (!r.Gate.FailOnGap || r.Gate.GapsAccepted != nil)

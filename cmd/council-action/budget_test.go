@@ -83,7 +83,7 @@ max-cost: 0.12
 prices: {cheap: {input: 1, output: 4}, careful: {input: 10, output: 40}}
 `}, more)
 	report := ends(t, w, w.Action(inputs("personas", "code-reviewer", "concurrency", "1")), blocked+" over_budget").Report()
-	equal(t, "models", report.Usage.Models.Names(), []string{"careful", "cheap"})
+	equal(t, "models", report.Usage.Models, []string{"careful", "cheap"})
 }
 
 func TestACacheWriteHasItsOwnPrice(t *testing.T) {

@@ -24,7 +24,7 @@ prices:
 	usage := ends(t, w, w.Action(alone), blocked).Report().Usage
 	equal(t, "usage", usage, scorecard.Usage{
 		Delegations: 2, TokensIn: 40_000, TokensCached: 20_000, TokensOut: 2000,
-		Models: scorecard.NewModels("small", "large"), Cost: scorecard.Cost{Dollars: 0.255, Known: true},
+		Models: []string{"large", "small"}, Cost: scorecard.Cost{Dollars: 0.255, Known: true},
 	})
 	equal(t, "effort", w.Model.Take()[1].Effort, "high")
 	holds(t, w.GitHub.Comments[0].Body, "$0.26")

@@ -16,6 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/council-action/council-action/delegate"
+	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/testkit/rig"
 	"github.com/council-action/council-action/internal/testkit/standin"
@@ -146,9 +147,7 @@ func TestThePolicysSchemaIsInStep(t *testing.T) {
 	equal(t, "keys that can be locked", slices.Sorted(slices.Values(append(schema.Properties["locked"].Items.Enum, "extends"))), slices.Sorted(slices.Values(want)))
 
 	for _, file := range []string{"council.yml", "organisation.yml"} {
-		p, err := policy.LoadFile(root + "docs/examples/" + file)
-		rig.Must(t, err)
-		_, err = p.Settings(nil)
+		_, err := policy.Load(policy.Request{OnDisk: root + "docs/examples/" + file, Trusted: &change.Tree{}, Head: &change.Tree{}})
 		rig.Must(t, err)
 		var example any
 		rig.Must(t, yaml.Unmarshal([]byte(readAll(t, root+"docs/examples/"+file)), &example))

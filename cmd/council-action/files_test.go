@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/testkit/rig"
 	"github.com/council-action/council-action/internal/testkit/standin"
 	"github.com/council-action/council-action/internal/text"
@@ -175,7 +175,7 @@ func TestANotebookIsReviewedWithoutItsImages(t *testing.T) {
 	inCell.Target = "sales.ipynb:2"
 	inCell.Evidence = `"eval(\"cell\")\n"`
 	inCell.Severity = scorecard.Low
-	inCell.Suggestion = change.ImageLeftOut
+	inCell.Suggestion = filetype.ImageLeftOut
 	w.Model.Follow(first(readsEverything, inCell))
 	run := ends(t, w, w.Action(alone), passed)
 	equal(t, "annotations", places(w), []string{"sales.ipynb:13"})

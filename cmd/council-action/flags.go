@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -73,4 +75,30 @@ func joinBooleans(args []string) []string {
 		}
 	}
 	return joined
+}
+
+// addFormat gives cmd the flag --format, whose default is the first of choices.
+func addFormat(cmd *cobra.Command, choices ...string) *string {
+	format := cmd.Flags().String("format", choices[0], "`form` of the output: "+strings.Join(choices, ", "))
+	complete(cmd, "format", choices)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if !slices.Contains(choices, strings.ToLower(*format)) {
+			return fmt.Errorf("format: %q is not one of %s", *format, strings.Join(choices, ", "))
+		}
+		*format = strings.ToLower(*format)
+		return nil
+	}
+	return format
+}
+
+// useBaseURLVariable lets OPENAI_BASE_URL stand in for the flag, in each command that has it.
+func useBaseURLVariable(cmd *cobra.Command, _ []string) error {
+	flag, value := cmd.Flags().Lookup("base-url"), os.Getenv("OPENAI_BASE_URL")
+	if flag == nil || strings.TrimSpace(flag.Value.String()) != "" {
+		return nil
+	}
+	if _, err := policy.Resolve(policy.Values{flag.Name: value}); err != nil {
+		return fmt.Errorf("OPENAI_BASE_URL stands in for %w", err)
+	}
+	return flag.Value.Set(value)
 }

@@ -6,11 +6,13 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/council-action/council-action/internal/local"
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	code := run(ctx, os.Args[1:], streams{os.Stdin, os.Stdout, os.Stderr})
+	code := run(ctx, os.Args[1:], local.Terminal{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Colour: colour(os.Stdout), Version: version()})
 	stop()
 	os.Exit(int(code))
 }

@@ -4,17 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/council-action/council-action/annotate"
-	"github.com/council-action/council-action/ci"
 	"github.com/council-action/council-action/internal/codex/hook"
+	"github.com/council-action/council-action/internal/local"
 	"github.com/council-action/council-action/internal/policy"
+	"github.com/council-action/council-action/internal/review"
 )
 
 type exitCode int
@@ -27,8 +26,6 @@ const (
 	exitBroken
 )
 
-var errCancelled = errors.New("the run was cancelled")
-
 // release is set by the linker in a release build.
 var release string
 
@@ -39,27 +36,18 @@ func version() string {
 	return release
 }
 
-type streams struct {
-	in       io.Reader
-	out, err io.Writer
-}
-
-// say writes a line of progress or an error.
-func (s streams) say(line string) { fmt.Fprintln(s.err, annotate.Printable(line)) }
-
-func (s streams) colour() bool {
-	file, ok := s.out.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+func colour(out *os.File) bool {
+	return term.IsTerminal(int(out.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }
 
 // app holds what the commands share.
 type app struct {
-	streams
+	local.Terminal
 	code exitCode
 }
 
-func run(ctx context.Context, args []string, s streams) exitCode {
-	a := &app{streams: s}
+func run(ctx context.Context, args []string, terminal local.Terminal) exitCode {
+	a := &app{Terminal: terminal}
 	root := &cobra.Command{
 		Use:   "council-action",
 		Short: "An AI code review that a team can make a required check",
@@ -75,55 +63,54 @@ could be made or the run was cancelled.`,
   council-action backtest    # how often would the gate have stopped us?
   council-action plan        # what would be reviewed, and at what cost?
   council-action review      # review the working tree`,
-		Version: version(), SilenceErrors: true, SilenceUsage: true, PersistentPreRunE: useBaseURLVariable,
+		Version: a.Version, SilenceErrors: true, SilenceUsage: true, PersistentPreRunE: useBaseURLVariable,
 	}
 	root.AddCommand(a.initCommand(), a.reviewCommand(), a.planCommand(), a.backtestCommand(),
 		a.doctorCommand(), a.delegateCommand(), a.verifyCommand(), a.actionCommand(), a.hookCommand())
 	root.SetArgs(append([]string{}, joinBooleans(args)...))
-	root.SetIn(s.in)
-	root.SetOut(s.out)
-	root.SetErr(s.err)
+	root.SetIn(a.In)
+	root.SetOut(a.Out)
+	root.SetErr(a.Err)
 	if cmd, err := root.ExecuteContextC(ctx); err != nil {
-		a.say(fmt.Sprintf("council-action: %v (see `%s --help`)", err, cmd.CommandPath()))
+		a.Say(fmt.Sprintf("council-action: %v (see `%s --help`)", err, cmd.CommandPath()))
 		return exitUsage
 	}
 	return a.code
 }
 
-// does adapts a command's body. A failed gate is an exit code, and an error means that there is no result.
-func (a *app) does(body func(ctx context.Context, args []string) (exitCode, error)) func(*cobra.Command, []string) {
+// runE adapts a command's body. A failed gate is no error: an error means that there is no result.
+func (a *app) runE(body func(ctx context.Context, args []string) (passed bool, err error)) func(*cobra.Command, []string) {
 	return func(cmd *cobra.Command, args []string) {
-		var err error
-		a.code, err = body(cmd.Context(), args)
+		passed, err := body(cmd.Context(), args)
 		if cmd.Context().Err() != nil {
-			err = errCancelled
+			err = review.ErrCancelled
 		}
 		if err != nil {
-			a.say("council-action: " + err.Error())
-			a.code = codeOf(err)
+			a.Say("council-action: " + err.Error())
 		}
+		a.code = codeOf(passed, err)
 	}
 }
 
-func codeOf(err error) exitCode {
-	if _, usage := errors.AsType[policy.UsageError](err); usage || errors.Is(err, ci.ErrNoChange) {
+func codeOf(passed bool, err error) exitCode {
+	_, usage := errors.AsType[policy.UsageError](err)
+	switch {
+	case usage:
 		return exitUsage
-	}
-	return exitBroken
-}
-
-func exitUnless(passed bool) exitCode {
-	if passed {
+	case err != nil:
+		return exitBroken
+	case passed:
 		return exitPassed
+	default:
+		return exitFailed
 	}
-	return exitFailed
 }
 
 func (a *app) hookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "hook SOCKET", Short: "Relay one of Codex's hooks to the review that started it", Hidden: true, Args: cobra.ExactArgs(1),
-		Run: a.does(func(_ context.Context, args []string) (exitCode, error) {
-			return exitPassed, hook.Relay(args[0], a.in, a.out)
+		Run: a.runE(func(_ context.Context, args []string) (bool, error) {
+			return true, hook.Relay(args[0], a.In, a.Out)
 		}),
 	}
 }

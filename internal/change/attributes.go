@@ -4,13 +4,15 @@ import (
 	"context"
 	"os"
 	"strings"
+
+	"github.com/council-action/council-action/internal/change/filetype"
 )
 
 // Attributes is what .gitattributes says of a file.
 type Attributes struct {
 	Generated bool
 	// Filter is what the file's filter stores in its place.
-	Filter Opaque
+	Filter filetype.Opaque
 }
 
 // Attributes returns what rev's .gitattributes files say of paths.
@@ -34,9 +36,9 @@ func (r *Repo) Attributes(ctx context.Context, rev string, paths []string) (map[
 		case name != "filter":
 			a.Generated = value == "set" || value == "true"
 		case value == "lfs":
-			a.Filter = LFSPointer
+			a.Filter = filetype.LFSPointer
 		case value == "git-crypt" || strings.HasPrefix(value, "git-crypt-"): // the rest names a key
-			a.Filter = Ciphertext
+			a.Filter = filetype.Ciphertext
 		}
 		all[f[0]] = a
 	}

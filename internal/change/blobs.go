@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/text"
 )
 
@@ -112,8 +113,8 @@ func (b *blobReader) close() {
 func rawText(path string, data []byte, size int) string {
 	if size <= maxFileBytes {
 		content := text.Raw(data)
-		if !strings.Contains(content, "\x00") || !binary(text.Replace(content)) {
-			return showNULs(withoutImages(path, content))
+		if !strings.Contains(content, "\x00") || !filetype.Binary(text.Replace(content)) {
+			return showNULs(filetype.WithoutImages(path, content))
 		}
 	}
 	return fmt.Sprintf("[%d bytes, binary or too large to show]\n", size)

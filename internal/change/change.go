@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/text"
 )
 
@@ -25,7 +26,7 @@ type File struct {
 	// Unreadable says why a file that is not Binary has no Hunks.
 	Unreadable string
 	// Opaque, if set, is another reason. It is about the head's side, or the base's for a deleted file.
-	Opaque Opaque
+	Opaque filetype.Opaque
 	// OldGenerated and NewGenerated say that a side opens with a generator's standard header.
 	OldGenerated, NewGenerated bool
 	// Misnamed says that the file has a GeneratedName, and is plainly no such thing. It is about the same side as Opaque.
@@ -93,7 +94,7 @@ func (r *Repo) Diff(ctx context.Context, base, head string) (files []*File, err 
 		f := &File{Path: path, Old: version(oldPath, meta[0], meta[2]), New: version(path, meta[1], meta[3])}
 		f.Submodule = !f.Old.Exists() && !f.New.Exists()
 		// The same bytes mean something else as a link, or under a source file's name.
-		if f.New.Exists() && (f.Old.Link() != f.New.Link() || SourceName(path) && !SourceName(oldPath)) {
+		if f.New.Exists() && (f.Old.Link() != f.New.Link() || filetype.SourceName(path) && !filetype.SourceName(oldPath)) {
 			f.TreatAsNew()
 		}
 		files = append(files, f)
@@ -164,7 +165,7 @@ func (r *Repo) content(v Version) (content, error) {
 	data, size, err := r.blobs.read(v.Blob)
 	c := content{raw: text.Raw(data), size: size}
 	c.text = text.Replace(c.raw)
-	c.binary = binary(c.text)
+	c.binary = filetype.Binary(c.text)
 	if size > maxFileBytes {
 		c.unreadable = fmt.Sprintf("it is larger than the limit of %d MiB a file", maxFileBytes>>20)
 	} else if !sameLineCount(data, c.text) {
@@ -195,11 +196,11 @@ func (r *Repo) load(f *File) (size int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	f.OldGenerated, f.NewGenerated = generatedHeader(old.text), generatedHeader(now.text)
+	f.OldGenerated, f.NewGenerated = filetype.GeneratedHeader(old.text), filetype.GeneratedHeader(now.text)
 	if f.New.Exists() {
-		f.Misnamed = misnamed(f.Path, now.text)
+		f.Misnamed = filetype.Misnamed(f.Path, now.text)
 	} else {
-		f.Misnamed = misnamed(f.Path, old.text)
+		f.Misnamed = filetype.Misnamed(f.Path, old.text)
 	}
 	f.classify(old, now)
 	if !f.hasText() {
@@ -216,19 +217,19 @@ func (r *Repo) load(f *File) (size int, err error) {
 // classify records why a file has no text to review, if it has none.
 func (f *File) classify(old, now content) {
 	if !f.New.Exists() {
-		f.Opaque = standIn(old.text)
+		f.Opaque = filetype.StandIn(old.text)
 		f.Binary = old.binary && f.Opaque == 0
 		f.Unreadable = old.unreadable
 		return
 	}
-	f.Opaque = standIn(now.text)
+	f.Opaque = filetype.StandIn(now.text)
 	if !now.binary {
 		f.Unreadable = now.unreadable
 		return
 	}
 	source := disguised(f.Path, old, now)
-	if f.Opaque == 0 && (source && mostlyNUL(now.text) || spacedByNULs(now.text) && !Media(f.Path)) {
-		f.Opaque = MostlyNUL
+	if f.Opaque == 0 && (source && filetype.IsMostlyNUL(now.text) || filetype.SpacedByNULs(now.text) && !filetype.Media(f.Path)) {
+		f.Opaque = filetype.MostlyNUL
 	}
 	switch {
 	case !source:
@@ -238,4 +239,11 @@ func (f *File) classify(old, now content) {
 	default:
 		f.Unreadable = now.unreadable
 	}
+}
+
+// disguised reports whether a file that now holds binary data is source by its
+// name, its first line, or what it held before.
+func disguised(name string, before, now content) bool {
+	wasText := before.text != "" && !before.binary && filetype.StandIn(before.text) == 0
+	return filetype.SourceName(name) || filetype.Script(now.text) || wasText && !filetype.Media(name)
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
@@ -121,7 +122,7 @@ func marks(f *change.File) (lines []string) {
 func texts(ctx context.Context, repo *change.Repo, tree *change.Tree) (map[string]string, error) {
 	var files []change.Version
 	for _, path := range tree.Paths() {
-		if !change.Media(path) {
+		if !filetype.Media(path) {
 			files = append(files, change.Version{Path: path, Blob: tree.Blob(path)})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/testkit/rig"
 )
 
@@ -30,8 +31,8 @@ func TestOnlyImageDataLeavesANotebook(t *testing.T) {
 		"in Markdown":   cell(`"source": ` + url + `, "cell_type": "markdown"`),
 		"format 3":      `{"worksheets": [` + cell(`"outputs": [{"png": "`+image+`"}]`) + `]}`,
 	} {
-		got := withoutImages("a.IPYNB", content)
-		if strings.Count(got, ImageLeftOut) != 1 || len(got) > len(content)-len(image)+len(ImageLeftOut) || !json.Valid([]byte(got)) ||
+		got := filetype.WithoutImages("a.IPYNB", content)
+		if strings.Count(got, filetype.ImageLeftOut) != 1 || len(got) > len(content)-len(image)+len(filetype.ImageLeftOut) || !json.Valid([]byte(got)) ||
 			strings.Count(got, "\n") != strings.Count(content, "\n") || strings.Contains(got, "stays") != strings.Contains(content, "stays") {
 			t.Errorf("%s: got %s", name, got)
 		}
@@ -51,11 +52,11 @@ func TestOnlyImageDataLeavesANotebook(t *testing.T) {
 		"too deep":            strings.Repeat("[", 20_000) + strings.Repeat("]", 20_000),
 		"no object":           `"cells"`,
 	} {
-		if got := withoutImages("a.ipynb", content); got != content {
+		if got := filetype.WithoutImages("a.ipynb", content); got != content {
 			t.Errorf("%s: got %.300s", name, got)
 		}
 	}
-	if content := output("image/png", image); withoutImages("a.json", content) != content {
+	if content := output("image/png", image); filetype.WithoutImages("a.json", content) != content {
 		t.Error("another JSON file is taken for a notebook")
 	}
 }
@@ -85,7 +86,7 @@ func TestGeneratedHeaders(t *testing.T) {
 		},
 	} {
 		for _, header := range headers {
-			if generatedHeader(header+"x = 1\n") != want {
+			if filetype.GeneratedHeader(header+"x = 1\n") != want {
 				t.Errorf("%q: want %v", header, want)
 			}
 		}

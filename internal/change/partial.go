@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/council-action/council-action/internal/change/filetype"
 )
 
 const (
@@ -92,7 +94,7 @@ func (t *Tree) prefetchRules(ctx context.Context) {
 	var ids []string
 	for _, file := range t.paths {
 		name := path.Base(file)
-		if name == "REVIEW.md" || name == "AGENTS.md" || strings.HasPrefix(file, ".gitleaks") || strings.HasPrefix(file, ".github/council") && !Media(file) {
+		if name == "REVIEW.md" || name == "AGENTS.md" || strings.HasPrefix(file, ".gitleaks") || strings.HasPrefix(file, ".github/council") && !filetype.Media(file) {
 			ids = append(ids, t.blobs[file])
 		}
 	}

@@ -20,6 +20,9 @@ type Commits struct {
 	Staged bool
 }
 
+// Scan reports whether every file is reviewed as it stands, and not a change.
+func (c Commits) Scan() bool { return c.Base == "" }
+
 // String says in words what is reviewed.
 func (c Commits) String() string {
 	what := fmt.Sprintf("%.7s", c.Head)
@@ -28,7 +31,7 @@ func (c Commits) String() string {
 	} else if c.Tree != c.Head {
 		what = "the working tree"
 	}
-	if c.Base == "" {
+	if c.Scan() {
 		return "every file of " + what
 	}
 	return fmt.Sprintf("%s against %.7s", what, c.Base)
@@ -88,7 +91,7 @@ func (r *Repo) trustedTree(ctx context.Context, rev string) (*Tree, error) {
 
 // Touched returns every path that the change edits, with both names of a moved file. A scan edits none.
 func (c *Change) Touched() []string {
-	if c.Commits.Base == "" {
+	if c.Commits.Scan() {
 		return nil
 	}
 	return Paths(c.Files)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/council-action/council-action/internal/change/filetype"
 )
 
 // maxChangeBytes bounds the text of all changed files, both sides together.
@@ -18,7 +20,7 @@ var errTooLarge = fmt.Errorf("the changed files hold more than the limit of %d M
 var dataEndings = strings.Fields(".csv .geojson .ipynb .jsonl .lock .log .map .ndjson .po .snap .svg .tsv .txt")
 
 func textName(file string) bool {
-	return SourceName(file) || Prose(file) || slices.Contains(dataEndings, strings.ToLower(path.Ext(file)))
+	return filetype.SourceName(file) || filetype.Prose(file) || slices.Contains(dataEndings, strings.ToLower(path.Ext(file)))
 }
 
 // checkSize refuses files that hold more than limit bytes of text. The checkout must have their objects. It goes by git's sizes,
@@ -37,7 +39,7 @@ func (r *Repo) checkSize(ctx context.Context, files []*File, limit int) error {
 		switch {
 		case textName(f.Path):
 			known += sizes.loaded(f)
-		case !Media(f.Path) && sizes.loaded(f) > 0:
+		case !filetype.Media(f.Path) && sizes.loaded(f) > 0:
 			possible += sizes.loaded(f)
 			unknown = append(unknown, f)
 		}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/text"
 )
 
@@ -20,7 +21,7 @@ func (t *Tree) Start(path string, limit int) (content string, whole bool, err er
 		return "", false, err
 	}
 	raw := text.Raw(data[:min(len(data), limit)])
-	if binary(text.Replace(raw)) {
+	if filetype.Binary(text.Replace(raw)) {
 		return "", false, errors.New("not text")
 	}
 	return showNULs(text.Escape(raw)), size <= limit, nil

@@ -1,8 +1,11 @@
 package change
 
 import (
+	"bytes"
+	"strings"
 	"unicode/utf8"
 
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/text"
 )
 
@@ -47,7 +50,7 @@ func (v Version) Shown() []string {
 func (v Version) Escaped() bool { return v.escaped != nil }
 
 func (v *Version) setText(raw string) {
-	shown := withoutImages(v.Path, raw)
+	shown := filetype.WithoutImages(v.Path, raw)
 	read := VersionOf(showNULs(shown))
 	v.Lines, v.escaped = read.Lines, read.escaped
 	if len(shown) < len(raw) {
@@ -60,3 +63,12 @@ func (v Version) Exists() bool { return v.Blob != "" }
 
 // Link reports whether the file is a symbolic link, whose one line is its target.
 func (v Version) Link() bool { return v.mode == modeLink }
+
+// showNULs makes NUL bytes visible. Search tools skip a file that holds one.
+func showNULs(content string) string { return strings.ReplaceAll(content, "\x00", "␀") }
+
+// sameLineCount reports whether git, which splits at every 0x0A byte, numbers
+// the lines as the decoded text does. Only UTF-16 can differ.
+func sameLineCount(data []byte, decoded string) bool {
+	return bytes.Count(data, []byte("\n")) == strings.Count(decoded, "\n")
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/internal/secrets/seal"
+	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -177,10 +178,10 @@ func (f Finding) clipped(limit int) Finding {
 		f.Quote, f.Lead = shorten(needle, f.Lead, max(limit, tight))
 	}
 	f.Target = ""
-	f.Evidence = clip(f.Evidence, limit)
-	f.Claim = clip(f.Claim, limit)
-	f.Ask = clip(f.Ask, limit)
-	f.Category = clip(f.Category, min(limit, tight))
+	f.Evidence = text.Clip(f.Evidence, limit)
+	f.Claim = text.Clip(f.Claim, limit)
+	f.Ask = text.Clip(f.Ask, limit)
+	f.Category = text.Clip(f.Category, min(limit, tight))
 	if len(f.Suggestion) > limit {
 		f.Suggestion = ""
 	}
@@ -189,9 +190,9 @@ func (f Finding) clipped(limit int) Finding {
 	}
 	if f.Opinion != nil {
 		o := *f.Opinion
-		o.Reason = clip(o.Reason, limit)
-		o.Target = clip(o.Target, limit)
-		o.Evidence = clip(o.Evidence, limit)
+		o.Reason = text.Clip(o.Reason, limit)
+		o.Target = text.Clip(o.Target, limit)
+		o.Evidence = text.Clip(o.Evidence, limit)
 		f.Opinion = &o
 	}
 	return f
@@ -208,13 +209,5 @@ func shorten(quote string, lead, limit int) (_ string, newLead int) {
 	if mask := strings.LastIndex(quote[:min(len(quote), end+len(secrets.Masked)-1)], secrets.Masked); mask >= 0 {
 		end = max(end, mask+len(secrets.Masked)) // half a mask matches nothing
 	}
-	return strings.ToValidUTF8(quote[:end], ""), lead
-}
-
-// clip leaves a clipped text as it is.
-func clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	return strings.ToValidUTF8(s[:limit-len("…")], "") + "…"
+	return text.Start(quote, end), lead
 }

@@ -90,15 +90,14 @@ func unpack(body string) (Ledger, error) {
 }
 
 var (
-	commit  = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})?$`)
-	id      = regexp.MustCompile(`^[0-9a-f]{12}$`)
-	persona = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+	commit = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})?$`)
+	id     = regexp.MustCompile(`^[0-9a-f]{12}$`)
 )
 
 // valid holds a finding that anyone may have written to what reaches git, file names and markers.
 func (f Finding) valid() bool {
 	statuses := []scorecard.Status{scorecard.Open, scorecard.OutsideChange, scorecard.Unverified, scorecard.Refuted, scorecard.Fixed}
-	return id.MatchString(f.ID) && (f.FormerID == "" || id.MatchString(f.FormerID)) && len(f.Personas) == 1 && persona.MatchString(f.Personas[0]) &&
+	return id.MatchString(f.ID) && (f.FormerID == "" || id.MatchString(f.FormerID)) && len(f.Personas) == 1 && scorecard.ValidPersona(f.Personas[0]) &&
 		commit.MatchString(f.CheckedAt) && commit.MatchString(f.Since) && commit.MatchString(f.Queued) &&
 		f.StartLine >= 0 && f.EndLine >= f.StartLine && f.Lead >= 0 && f.Lead <= len(f.Quote) &&
 		slices.Contains(statuses, f.Status) && slices.Contains(scorecard.Severities(), f.Severity)

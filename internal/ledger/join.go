@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -52,7 +53,7 @@ func matchStatic(carried, fresh []Finding) (leftOver, matched []Finding) {
 // claim is what one persona says of one line.
 type claim struct{ id, persona, text string }
 
-func (f Finding) claim() claim { return claim{f.ID, f.Persona(), clip(f.Claim, tight)} }
+func (f Finding) claim() claim { return claim{f.ID, f.Persona(), text.Clip(f.Claim, tight)} }
 
 // voice is all that one persona says of one line.
 func (f Finding) voice() claim { return claim{id: f.ID, persona: f.Persona()} }

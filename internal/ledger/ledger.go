@@ -72,7 +72,7 @@ type Finding struct {
 
 	// CurrentID is the id that a new finding on its lines would get now.
 	CurrentID string `json:"-"`
-	// Origin tells the runs of shards apart. Findings share a second opinion only within one.
+	// Origin is the job that got it, where several share a review. Findings share a second opinion only within one.
 	Origin string `json:"-"`
 	// Batch is the place of the review that reported it among this run's.
 	Batch int `json:"-"`

@@ -128,7 +128,7 @@ func cut(s string, limit int) string {
 	if len(s) <= limit {
 		return s
 	}
-	return strings.ToValidUTF8(s[:limit-len(cutMark)], "") + cutMark
+	return text.Start(s, limit-len(cutMark)) + cutMark
 }
 
 // guidelines reads the default branch's guidelines for the files under review. A file that cannot be used is only a notice.

@@ -12,7 +12,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/codex/answer"
+	"github.com/council-action/council-action/scorecard"
 )
 
 // The personas that code has to know by name.
@@ -41,10 +43,10 @@ type Persona struct {
 
 // Takes reports whether persona reviews a file. lines is its content, if that is known.
 func (p *Policy) Takes(persona *Persona, file string, lines []string) bool {
-	ending := strings.ToLower(path.Ext(file))
 	if len(persona.paths) == 0 {
-		return p.Owns(file) || ending != ".md" && ending != ".rst" && ending != ".adoc"
+		return p.Owns(file) || !filetype.Prose(file)
 	}
+	ending := strings.ToLower(path.Ext(file))
 	has := func(key string) bool {
 		return slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, key) })
 	}
@@ -67,13 +69,12 @@ func builtInPersonas() map[string]*Persona {
 }
 
 var (
-	personaName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 	frontMatter = regexp.MustCompile(`(?s)^(\s*---[ \t]*\n(?:.*?\n)??)---[ \t]*(?:\n|$)(.*)`)
 )
 
 func parsePersona(name, file, content string) (*Persona, error) {
 	persona, doc := &Persona{Name: name, file: file}, newDocument(file)
-	if !personaName.MatchString(name) || name == Validator {
+	if !scorecard.ValidPersona(name) || name == Validator {
 		return nil, &Error{file, 1, "a persona's name is its file's: up to 64 letters, digits, - and _, and not " + Validator}
 	}
 	if m := frontMatter.FindStringSubmatch(content); m != nil {

@@ -79,23 +79,6 @@ func defaultPolicy(file string) *Policy {
 	return &Policy{path: path.Clean(file), values: Values{}, places: map[string][]place{}, personas: builtInPersonas()}
 }
 
-// load reads the policy at file, and the personas and schemas beside it, but no parent. A fault in them is an *Error.
-func load(src Source, file string) (*Policy, error) {
-	l, err := readLayer(src, file)
-	if err != nil {
-		return nil, err
-	}
-	return defaultPolicy(file).extend(l)
-}
-
-// LoadFile checks a policy on disk by itself, with no parent. The file must exist.
-func LoadFile(file string) (*Policy, error) {
-	if _, err := os.Stat(file); err != nil {
-		return nil, err
-	}
-	return load(disk(folderBeside(file)), file)
-}
-
 // disk is a Source of the folder beside a policy file.
 type disk string
 

@@ -120,7 +120,7 @@ func TestAPolicyReadsTheSameFromAnyEditor(t *testing.T) {
 			"council/agents/sre.md":    save("---\npaths: [ops]\n---\nOne.\nTwo.\n"),
 			"council/schemas/sre.json": save("{\n}\n"),
 		})
-		got, err := LoadFile(repo.Dir + "/p.yml")
+		got, err := load(disk(repo.Dir+"/council"), repo.Dir+"/p.yml")
 		rig.Must(t, err)
 		if i == 0 {
 			want = got
@@ -195,4 +195,13 @@ func FuzzLoad(f *testing.F) {
 			t.Errorf("a fault with no place: %v", err)
 		}
 	})
+}
+
+// load reads the policy at file, and what lies beside it, but no parent.
+func load(src Source, file string) (*Policy, error) {
+	l, err := readLayer(src, file)
+	if err != nil {
+		return nil, err
+	}
+	return defaultPolicy(file).extend(l)
 }

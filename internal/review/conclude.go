@@ -6,20 +6,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/ledger"
-	"github.com/council-action/council-action/internal/policy"
-	"github.com/council-action/council-action/internal/report"
 	"github.com/council-action/council-action/scorecard"
 )
 
 // concluder makes the report, and the record for the next run.
 type concluder struct {
-	commits    change.Commits
-	inForce    policy.InForce
+	// known holds the parts of the report that no step changes.
+	known      reportParts
 	pull       PullRequestState
-	planGaps   []scorecard.Gap
-	notices    []string
 	closeStore func() (notices []string, err error)
 }
 
@@ -31,27 +26,29 @@ type Result struct {
 	// WithReused is the report's usage, with each reused response counted as it was first paid.
 	WithReused scorecard.Usage
 
-	run    report.Run
+	parts  reportParts
 	record ledger.Record
 }
 
 func (c concluder) conclude(ctx context.Context, recalled recalled, found found, judged judged) (Result, error) {
 	storeNotices, err := c.closeStore()
-	run := report.Run{
-		Commits: c.commits, InForce: c.inForce, PullRequest: c.pull.PullRequest,
-		Coverage: found.coverage, Findings: ledger.Shown(judged.findings), Results: slices.Concat(found.reviews, judged.answers),
-		Gaps: slices.Concat(c.planGaps, c.pull.Prior.Gaps()), Waivers: recalled.waivers, GapsAccepted: c.pull.GapsAccepted,
-		Notices: slices.Concat(c.pull.Prior.Notices, found.notices, storeNotices, c.notices),
-	}
-	made, decisions := report.Make(run)
+	prior, parts := c.pull.Prior, c.known
+	parts.coverage = found.coverage
+	parts.findings = ledger.Shown(judged.findings)
+	parts.results = slices.Concat(found.reviews, judged.answers)
+	parts.waivers = recalled.waivers
+	parts.gaps = slices.Concat(parts.gaps, prior.Gaps())
+	parts.notices = slices.Concat(prior.Notices, found.notices, storeNotices, parts.notices)
+	report, decisions := parts.assemble()
 
-	record := c.pull.Unfinished(c.commits.Head)
-	record.Findings, record.Waivers = judged.findings, recalled.waivers
-	record.Gate = made.Gate
-	earning := ledger.Earning(recalled.credited, found.coverage.Reviewed, judged.findings, made.Gaps)
-	record.Credit = ledger.NewCredit(recalled.files, earning, c.pull.Prior.Key())
-	record.Partial = ctx.Err() != nil || c.pull.PullRequest != nil && c.pull.PullRequest.Head != c.commits.Head
-	return Result{Report: made, Decisions: decisions, WithReused: report.WithReused(run.Results, c.inForce.Settings.Prices), run: run, record: record}, err
+	record := c.pull.Unfinished(report.Head)
+	record.Findings = judged.findings
+	record.Waivers = recalled.waivers
+	record.Gate = report.Gate
+	earning := ledger.Earning(recalled.credited, found.coverage.reviewed, judged.findings, report.Gaps)
+	record.Credit = ledger.NewCredit(recalled.files, earning, prior.Key())
+	record.Partial = ctx.Err() != nil || c.pull.PullRequest != nil && c.pull.PullRequest.Head != report.Head
+	return Result{Report: report, Decisions: decisions, WithReused: usageWithReused(parts.results, parts.prices), parts: parts, record: record}, err
 }
 
 // Next returns the ledger that is to replace the pull request's current one, and the report to publish with it.
@@ -61,25 +58,25 @@ func (r Result) Next(now ledger.Current) (text string, _ *scorecard.Report) {
 	if len(next.Joined) == 0 && next.Forgotten == 0 {
 		return next.Text, r.Report
 	}
-	run := r.run
-	run.Findings, run.Gaps = slices.Clip(run.Findings), slices.Clip(run.Gaps)
+	parts := r.parts
+	parts.findings, parts.gaps = slices.Clip(parts.findings), slices.Clip(parts.gaps)
 	unchecked := 0
 	for _, f := range next.Joined {
 		switch {
 		case f.CheckedAt == r.record.Head && !f.Gone:
 			f.Target = f.Ref()
-			run.Findings = append(run.Findings, f)
-		case !f.Static && run.Waivers.Of(f.Checked) == nil:
+			parts.findings = append(parts.findings, f)
+		case !f.Static && parts.waivers.Of(f.Checked) == nil:
 			unchecked++
 		}
 	}
 	if unchecked > 0 {
-		run.Gaps = append(run.Gaps, ledger.Gap("While this run was under way, the review of another commit recorded a finding that fails the gate. This run has not checked it."))
+		parts.gaps = append(parts.gaps, ledger.Gap("While this run was under way, the review of another commit recorded a finding that fails the gate. This run has not checked it."))
 	}
 	if next.Forgotten > 0 {
-		run.Notices = append(slices.Clip(run.Notices), fmt.Sprintf("This comment's ledger is full, so %d of the findings that fail the gate are not carried to the next run. "+
+		parts.notices = append(slices.Clip(parts.notices), fmt.Sprintf("This comment's ledger is full, so %d of the findings that fail the gate are not carried to the next run. "+
 			"That run has the gap `%s`, until someone accepts it.", next.Forgotten, scorecard.LedgerUnread))
 	}
-	made, _ := report.Make(run)
-	return next.Text, made
+	report, _ := parts.assemble()
+	return next.Text, report
 }

@@ -29,5 +29,5 @@ func (j judger) judge(ctx context.Context, recalled recalled, found found) judge
 	questions := opinion.Questions(findings, recalled.waivers, j.rules)
 	answers := j.dispatcher.Run(ctx, "second opinions and rechecks", j.builder.Questions(questions, found.batches))
 	findings = opinion.Apply(findings, questions, calls.Answers(answers), j.code, j.head)
-	return judged{findings: ledger.DropSuperseded(findings, j.rules.Gate, found.coverage.Reviewed), answers: answers}
+	return judged{findings: ledger.DropSuperseded(findings, j.rules.Gate, found.coverage.reviewed), answers: answers}
 }

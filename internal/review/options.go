@@ -23,8 +23,8 @@ type Options struct {
 	PullRequest PullRequestState
 	// Notices go in the report.
 	Notices []string
-	// ShardDir is where a shard saves its responses.
-	ShardDir string
+	// ResponsesDir is where a job saves the responses that another is to collect.
+	ResponsesDir string
 	// Progress gets one line at a time.
 	Progress func(line string)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/ledger/history"
-	"github.com/council-action/council-action/internal/report"
 	"github.com/council-action/council-action/internal/review/calls"
 	"github.com/council-action/council-action/internal/review/checks"
 	"github.com/council-action/council-action/internal/review/dispatch"
@@ -27,48 +26,58 @@ type steps struct {
 // prepare searches the change for credentials, and gives each step its part of the subject, the plan and the options.
 func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex codex) (steps, error) {
 	settings, pull := s.Settings, opt.PullRequest
+	role := dispatch.RoleOf(settings)
 	contents := workspace.Contents{Change: s.Change, Loaded: p.Loaded, Rules: s.Rules, Secrets: opt.Secrets, Paths: settings.Paths}
 	files, err := workspace.New(ctx, contents)
 	if err != nil {
 		return steps{}, err
 	}
-	past := history.New(ctx, files, contents, history.Scope{Excludes: settings.Excludes, Checks: checks.Made(settings.Personas)}, pull.Prior.Head)
-	builder := calls.Builder{InForce: s.InForce, Plan: p, Workspace: files, Scan: s.Change.Commits.Base == "", Version: opt.Version, Blob: s.Change.Head.Blob}
+	past := history.New(ctx, files.Present(ctx, contents), history.Scope{Excludes: settings.Excludes, Checks: checks.Made(settings.Personas)}, pull.Prior.Head)
+	builder := calls.NewBuilder(s.Change, s.InForce, p, files, opt.Version)
 	store := dispatch.OpenStore(ctx, storeConfig(s, files, opt, codex))
 	dispatcher := dispatch.Dispatcher{
 		Delegator: codex.session(files), Store: store, Concurrency: settings.Concurrency, Progress: opt.Progress,
 		Budget: cmp.Or(opt.Budget, budget.New(settings.Budget())),
 	}
 	head := pull.head(s.Change.Commits.Head)
-	intent, intentNotices := builder.Intent(ctx, pull.Description, s.Change)
+	intent, intentNotices := builder.Intent(ctx, pull.Description)
 
-	recall := recaller{code: past, gate: settings.Gate(), waivers: report.Waivers(s.Policy.Waivers, pull.Waivers), spendsCredit: settings.Reuses()}
-	// The job that collects shards has no key, and must plan as they did.
-	if pull.Prior.Key().Exists() && settings.Shards == 0 && settings.Collect == "" {
+	recall := recaller{code: past, gate: settings.Gate(), waivers: waiversInForce(s.Policy.Waivers, pull.Waivers), spendsCredit: settings.Reuses()}
+	if pull.Prior.Key().Exists() && role.Alone() {
 		recall.files = builder.Credits(codex.version(), pull.Epoch)
 	}
 	return steps{
 		recaller: recall,
 		finder: finder{
-			plan: p, builder: builder, dispatcher: dispatcher, intent: intent, head: head,
-			check: func() checks.Result { return checks.Run(p.Loaded, files, s.InForce) },
+			plan: p, role: role, builder: builder, dispatcher: dispatcher, gate: settings.Gate(), intent: intent, head: head,
+			check: func() checks.Result { return checks.Run(p.Loaded, files, settings.Personas, s.Invalid) },
 		},
 		judger: judger{builder: builder, dispatcher: dispatcher, code: files, head: head, rules: opinion.Rules{
-			Gate: settings.Gate(), SecondOpinions: settings.SecondOpinion, Carried: settings.Shard <= 1 && !p.SkipAuthor,
+			Gate: settings.Gate(), SecondOpinions: settings.SecondOpinion, Carried: role.Rechecks() && !p.SkipAuthor,
 			Queued: head != s.Change.Commits.Head, Since: past.Since,
 		}},
-		concluder: concluder{
-			commits: s.Change.Commits, inForce: s.InForce, pull: pull, planGaps: p.Gaps(),
-			notices: slices.Concat(intentNotices, opt.Notices), closeStore: store.Close,
-		},
+		concluder: concluder{known: knownParts(s, p, pull, slices.Concat(intentNotices, opt.Notices)), pull: pull, closeStore: store.Close},
 	}, nil
+}
+
+func knownParts(s Subject, p *plan.Plan, pull PullRequestState, notices []string) reportParts {
+	gate := s.Settings.Gate()
+	gate.GapsAccepted = pull.GapsAccepted
+	if pull.PullRequest != nil {
+		gate.WhoMayWaive = s.Settings.WhoMayWaive()
+	}
+	return reportParts{
+		commits: s.Change.Commits, pullRequest: pull.PullRequest, gate: gate, prices: s.Settings.Prices, gaps: p.Gaps(),
+		policyWaivers: s.Policy.Waivers, policyNotices: s.Notices, notices: notices,
+	}
 }
 
 func storeConfig(s Subject, files *workspace.Workspace, opt Options, codex codex) dispatch.StoreConfig {
 	c := s.Change
 	return dispatch.StoreConfig{
-		Settings: s.Settings, TrackedIn: c.Repo.TrackedIn, Change: c.Commits.Base + ".." + c.Commits.Tree,
+		Role: dispatch.RoleOf(s.Settings), CacheDir: s.Settings.CacheDir, Reuses: s.Settings.Reuses(),
+		TrackedIn: c.Repo.TrackedIn, Change: c.Commits.Base + ".." + c.Commits.Tree,
 		Head: c.Head, Base: c.OldBlobs(), ChangeList: files.ChangeList(),
-		CodexVersion: codex.version, Key: opt.Key, Epoch: opt.PullRequest.Epoch, Fixes: opt.PullRequest.Prior.Fixes(), ShardDir: opt.ShardDir,
+		CodexVersion: codex.version, Key: opt.Key, Epoch: opt.PullRequest.Epoch, Fixes: opt.PullRequest.Prior.Fixes(), ShardDir: opt.ResponsesDir,
 	}
 }

@@ -1,7 +1,10 @@
 package review
 
 import (
+	"time"
+
 	"github.com/council-action/council-action/internal/ledger"
+	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -30,4 +33,14 @@ func (r recaller) recall(prior ledger.Prior) recalled {
 	}
 	waivers := prior.Waivers(r.waivers)
 	return recalled{files: r.files, credited: credited, waivers: waivers, carried: prior.Carry(r.code, r.gate, credited, waivers)}
+}
+
+// waiversInForce lists those of the policy that hold now, and then those of comments.
+func waiversInForce(inPolicy []policy.Waiver, commented []ledger.Waiver) (all []ledger.Waiver) {
+	for _, w := range inPolicy {
+		if !w.Expired(time.Now()) {
+			all = append(all, ledger.Waiver{Waiver: w.Waiver})
+		}
+	}
+	return append(all, commented...)
 }

@@ -3,8 +3,10 @@ package review
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/council-action/council-action/delegate"
+	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/review/calls"
 	"github.com/council-action/council-action/internal/review/dispatch"
 	"github.com/council-action/council-action/internal/review/plan"
@@ -42,7 +44,11 @@ func Ask(ctx context.Context, s Subject, p *plan.Plan, request delegate.Request,
 	if err != nil {
 		return delegate.Outcome{}, err
 	}
-	t, err := calls.Builder{InForce: s.InForce, Plan: p, Workspace: w}.Request(request, s.Change.Head)
+	persona, err := s.Policy.Persona(request.Persona)
+	if err != nil {
+		return delegate.Outcome{}, policy.Usage(fmt.Errorf("persona: %w", err))
+	}
+	t, err := calls.NewBuilder(s.Change, s.InForce, p, w, opt.Version).Request(request, persona)
 	if err != nil {
 		return delegate.Outcome{}, err
 	}

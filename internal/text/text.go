@@ -25,8 +25,11 @@ func Clip(s string, limit int) string {
 	if len(s) <= limit {
 		return s
 	}
-	return strings.ToValidUTF8(s[:limit], "") + "…"
+	return Start(s, limit) + "…"
 }
+
+// Start returns the whole characters among the first n bytes of s.
+func Start(s string, n int) string { return strings.ToValidUTF8(s[:min(n, len(s))], "") }
 
 // QuoteName quotes a path only if it holds a line break, an invalid byte or the like.
 func QuoteName(path string) string {

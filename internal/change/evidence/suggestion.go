@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/internal/text"
 )
@@ -25,7 +25,7 @@ func (m Match) usable(suggestion string) string {
 
 // holdsStandIn reports whether a suggestion would write into a file what only stood in for its content.
 func holdsStandIn(suggestion string) bool {
-	return strings.Contains(suggestion, secrets.Masked) || strings.ContainsAny(suggestion, "\uFFFD␀") || strings.Contains(suggestion, change.ImageLeftOut)
+	return strings.Contains(suggestion, secrets.Masked) || strings.ContainsAny(suggestion, "\uFFFD␀") || strings.Contains(suggestion, filetype.ImageLeftOut)
 }
 
 // garbles reports whether a suggestion would write \xNN, or a guess at a letter, for bytes that are not UTF-8.

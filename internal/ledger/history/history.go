@@ -9,7 +9,6 @@ import (
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/change/evidence"
 	"github.com/council-action/council-action/internal/ledger"
-	"github.com/council-action/council-action/internal/review/workspace"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -24,11 +23,28 @@ type Scope struct {
 	Checks func(persona string) bool
 }
 
+// View is some changed files beside the head, as a model may see them.
+type View interface {
+	Find(target, quote string) (evidence.Match, bool)
+	Relocate(path, quote string, removed bool) []evidence.Match
+	Mask(text string) string
+}
+
+// Present is the change under review.
+type Present struct {
+	Change *change.Change
+	// Loaded are the changed files that were read, and View is of those.
+	Loaded []*change.File
+	View   View
+	// ViewOf returns the view of other files that were read.
+	ViewOf func(files []*change.File) (View, error)
+}
+
 // History answers questions about one run's change. It fetches an earlier commit only when an answer needs it.
 type History struct {
-	*workspace.Workspace
-	contents workspace.Contents
-	scope    Scope
+	View
+	present Present
+	scope   Scope
 	// byPath holds the changed files that were read, under their old names too.
 	byPath map[string]*change.File
 	// last is the commit that the ledger's paths are of.
@@ -37,19 +53,19 @@ type History struct {
 	compare func(commit string) *Since
 }
 
-// New returns the history of the change that w was made from.
-func New(ctx context.Context, w *workspace.Workspace, contents workspace.Contents, scope Scope, last string) *History {
-	h := &History{Workspace: w, contents: contents, scope: scope, byPath: map[string]*change.File{}, last: last, since: map[string]*Since{}}
+// New returns the history of a change whose ledger is of the commit last.
+func New(ctx context.Context, present Present, scope Scope, last string) *History {
+	h := &History{View: present.View, present: present, scope: scope, byPath: map[string]*change.File{}, last: last, since: map[string]*Since{}}
 	h.compare = func(commit string) *Since { return h.read(ctx, commit) }
-	for _, f := range contents.Loaded {
+	for _, f := range present.Loaded {
 		if f.Moved() {
 			h.byPath[f.Old.Path] = f
 		}
 	}
-	for _, f := range contents.Loaded {
+	for _, f := range present.Loaded {
 		h.byPath[string([]rune(f.Path))] = f // as JSON stores a name that is not UTF-8
 	}
-	for _, f := range contents.Loaded {
+	for _, f := range present.Loaded {
 		h.byPath[f.Path] = f
 	}
 	return h
@@ -65,7 +81,7 @@ func (h *History) Since(commit string) *Since {
 
 // rename returns the present name of a file that the ledger knows as path.
 func (h *History) rename(path string) string {
-	if h.contents.Change.Head.Blob(path) != "" {
+	if h.present.Change.Head.Blob(path) != "" {
 		return path
 	}
 	if f := h.byPath[path]; f != nil && f.New.Exists() {
@@ -98,16 +114,16 @@ func (h *History) Follow(f ledger.Finding) ledger.Trail {
 		return trail
 	}
 	trail.InBase = h.inBase(trail.Path, f)
-	trail.Left = trail.InBase || file == nil && h.contents.Change.Head.Blob(trail.Path) != ""
+	trail.Left = trail.InBase || file == nil && h.present.Change.Head.Blob(trail.Path) != ""
 	if f.Static || trail.InBase {
 		return trail
 	}
 	// Removed lines belong to a file of the base. They are elsewhere only if git no longer pairs this file with that one.
-	unpaired := file == nil && h.contents.Change.Head.Blob(trail.Path) == "" || file != nil && !file.Old.Exists()
+	unpaired := file == nil && h.present.Change.Head.Blob(trail.Path) == "" || file != nil && !file.Old.Exists()
 	if f.Removed && !unpaired || len(evidence.Squeeze(f.SearchQuote())) < shortestMoved {
 		return trail
 	}
-	for _, other := range h.contents.Loaded {
+	for _, other := range h.present.Loaded {
 		if places := h.places(other.Path, f, false); len(places) > 0 && (f.Removed || h.gained(other.Path, f, trail.Path)) {
 			return ledger.Trail{Path: other.Path, From: trail.From, Places: places}
 		}
@@ -156,7 +172,7 @@ func (h *History) Kept(path string, line int) (scorecard.Location, bool) {
 func (h *History) gained(path string, f ledger.Finding, own string) bool {
 	since := h.Since(h.last)
 	if since.Whole {
-		return h.contents.Change.Head.Blob(own) == ""
+		return h.present.Change.Head.Blob(own) == ""
 	}
 	return slices.ContainsFunc(since.view.Relocate(path, f.SearchQuote(), false), func(m evidence.Match) bool { return m.Changed })
 }
@@ -164,6 +180,6 @@ func (h *History) gained(path string, f ledger.Finding, own string) bool {
 // Stands reports whether a fix is still in place, and returns it under its file's present name.
 func (h *History) Stands(fix ledger.Fix) (ledger.Fix, bool) {
 	fix.Path = h.rename(fix.Path)
-	content, _ := h.contents.Change.Head.Read(fix.Path) // a file that is gone has no lines
+	content, _ := h.present.Change.Head.Read(fix.Path) // a file that is gone has no lines
 	return fix, fix.Stands(text.Lines(content))
 }

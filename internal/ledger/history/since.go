@@ -7,7 +7,6 @@ import (
 
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/change/evidence"
-	"github.com/council-action/council-action/internal/review/workspace"
 )
 
 // maxLoaded bounds the files that are read at once. After a rebase, all that the base gained is among the changes.
@@ -21,21 +20,21 @@ type Since struct {
 	Files []*change.File
 
 	moves map[string]string
-	view  *workspace.Workspace
+	view  View
 	// more reads one of the files that were left unread.
-	more func(path string) (*change.File, *workspace.Workspace)
+	more func(path string) (*change.File, View)
 }
 
 func (h *History) read(ctx context.Context, commit string) *Since {
 	since, err := h.compared(ctx, commit)
 	if err != nil {
-		return &Since{Whole: true, Files: h.contents.Loaded, view: h.Workspace}
+		return &Since{Whole: true, Files: h.present.Loaded, view: h.View}
 	}
 	return since
 }
 
 func (h *History) compared(ctx context.Context, commit string) (*Since, error) {
-	c := h.contents.Change
+	c := h.present.Change
 	if _, err := c.Repo.Commit(ctx, commit); err != nil {
 		if commit == "" {
 			return nil, err
@@ -64,17 +63,15 @@ func (h *History) compared(ctx context.Context, commit string) (*Since, error) {
 	}
 	s.Files = append(s.Files, others...)
 
-	load := func(files ...*change.File) (*workspace.Workspace, error) {
-		contents := h.contents
-		contents.Loaded = files
+	load := func(files ...*change.File) (View, error) {
 		if err := c.Repo.Load(ctx, files); err != nil {
 			return nil, err
 		}
-		return workspace.New(ctx, contents)
+		return h.present.ViewOf(files)
 	}
 	read := min(len(s.Files), maxLoaded)
 	var mu sync.Mutex
-	s.more = func(path string) (*change.File, *workspace.Workspace) {
+	s.more = func(path string) (*change.File, View) {
 		mu.Lock()
 		defer mu.Unlock()
 		i := slices.IndexFunc(s.Files[read:], func(f *change.File) bool { return f.Path == path })
@@ -82,7 +79,10 @@ func (h *History) compared(ctx context.Context, commit string) (*Since, error) {
 			return nil, nil
 		}
 		file := *s.Files[read+i]
-		view, _ := load(&file) // what cannot be read proves nothing
+		view, err := load(&file)
+		if err != nil {
+			return nil, nil // what cannot be read proves nothing
+		}
 		return &file, view
 	}
 	s.view, err = load(s.Files[:read]...)

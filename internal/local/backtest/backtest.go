@@ -82,7 +82,7 @@ func Prepare(ctx context.Context, repo *change.Repo, r Request) (b *Backtest, er
 		if repo.Shallow(ctx) {
 			why = "this is a shallow clone. `git fetch --unshallow` gets the rest."
 		}
-		b.notices = slices.Insert(b.notices, 0, fmt.Sprintf("Of the %s asked for, %d could be used: %s", count(r.Last, "change"), len(b.steps), why))
+		b.notices = slices.Insert(b.notices, 0, fmt.Sprintf("Of the %s asked for, %d could be used: %s", text.Count(r.Last, "change"), len(b.steps), why))
 	}
 	return b, nil
 }
@@ -198,7 +198,7 @@ func (b *Backtest) announce(total forecast.Total) string {
 	}
 	limit := Cost{Tokens: b.Settings.MaxTokens, Dollars: scorecard.Cost{Dollars: b.Settings.MaxCost, Known: b.Settings.MaxCost > 0}}
 	lines := []string{
-		fmt.Sprintf("Reviewing %s on %s.", count(len(b.steps), "change"), b.branch),
+		fmt.Sprintf("Reviewing %s on %s.", text.Count(len(b.steps), "change"), b.branch),
 		fmt.Sprintf("Estimate: %s, before reuse and the model's own reading. Budget: %s.", estimate, limit),
 	}
 	if len(total.OverBudget) > 0 {

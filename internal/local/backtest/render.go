@@ -8,9 +8,6 @@ import (
 	"strings"
 	"text/template"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
 	"github.com/council-action/council-action/annotate"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
@@ -24,7 +21,7 @@ var (
 	layoutFiles embed.FS
 	// Every text that is not ours passes through prose, code or wrap.
 	layouts = template.Must(template.New("").Funcs(template.FuncMap{
-		"prose": annotate.Prose, "code": annotate.Code, "short": short, "count": count,
+		"prose": annotate.Prose, "code": annotate.Code, "short": short, "count": text.Count,
 		"wrap": func(indent string, parts ...string) string {
 			return strings.TrimSuffix(annotate.Paragraph(indent, strings.Join(parts, " ")), "\n")
 		},
@@ -47,15 +44,8 @@ func (r *Result) render(layout string) string {
 
 func short(commit string) string { return fmt.Sprintf("%.7s", commit) }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return message.NewPrinter(language.English).Sprintf("%d %s", n, noun)
-}
-
 func (c Cost) String() string {
-	tokens := count(c.Tokens, "token")
+	tokens := text.Count(c.Tokens, "token")
 	if !c.Dollars.Known {
 		return tokens
 	}
@@ -77,7 +67,7 @@ var causes = map[scorecard.Class]string{
 }
 
 func (v view) answer() string {
-	switch changes := count(len(v.Changes), "change"); {
+	switch changes := text.Count(len(v.Changes), "change"); {
 	case len(v.Changes) == 0:
 		return "No answer: there is no change to review"
 	case v.Blind():
@@ -126,11 +116,11 @@ func (v view) Price() (sentences []string) {
 
 	spent := fmt.Sprintf("This run spent %s.", c.Spent)
 	if reused > 0 {
-		spent = fmt.Sprintf("This run spent %s, and reused %d of %s, counted above at what they first cost.", c.Spent, reused, count(delegations, "response"))
+		spent = fmt.Sprintf("This run spent %s, and reused %d of %s, counted above at what they first cost.", c.Spent, reused, text.Count(delegations, "response"))
 	}
 	sentences = append(sentences, spent)
 	if free > 0 {
-		sentences[1] += fmt.Sprintf(" %s needed no model.", count(free, "change"))
+		sentences[1] += fmt.Sprintf(" %s needed no model.", text.Count(free, "change"))
 	}
 	if !c.Worst.Dollars.Known {
 		sentences[1] += " For dollars, set `prices` in the policy."
@@ -202,7 +192,7 @@ func (g gapGroup) Where() string {
 	if len(g.Commits) > mostCommits {
 		named = append(named, "…")
 	}
-	return count(len(g.Commits), "change") + ": " + strings.Join(named, ", ")
+	return text.Count(len(g.Commits), "change") + ": " + strings.Join(named, ", ")
 }
 
 func (v view) Gaps() (groups []gapGroup) {

@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -31,7 +31,7 @@ func choose(findings []scorecard.Checked) []Outcome {
 			outcomes[i].Left = errors.New("it has no suggestion")
 		case slices.ContainsFunc(findings, rival):
 			outcomes[i].Left = errors.New("its suggestion overlaps another")
-		case fenced(f.Suggestion) && !fenced(f.Evidence) && !change.Prose(f.Path):
+		case fenced(f.Suggestion) && !fenced(f.Evidence) && !filetype.Prose(f.Path):
 			outcomes[i].Left = errors.New("its suggestion is wrapped in a Markdown fence")
 		case strings.ContainsFunc(strings.ReplaceAll(f.Suggestion, "\r\n", "\n"), unseen):
 			outcomes[i].Left = errors.New("its suggestion holds control characters")

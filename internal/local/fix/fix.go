@@ -17,6 +17,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -71,7 +72,7 @@ func fixFile(ctx context.Context, root *os.Root, reviewed Reviewed, findings []s
 	}
 	// Line ends are not compared, since git may store other ones than the working tree has.
 	if seen, err := reviewed.Read(path); err != nil || !slices.Equal(text.Lines(seen), text.Lines(text.Raw(was))) {
-		if strings.Contains(seen, change.ImageLeftOut) {
+		if strings.Contains(seen, filetype.ImageLeftOut) {
 			return outcomes, errors.New("the notebook was reviewed without its images")
 		}
 		return outcomes, errChanged

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/testkit/rig"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
@@ -113,7 +113,7 @@ func TestWhatIsLeftAlone(t *testing.T) {
 		{t.Context(), "file", "a\n", "file is a symbolic link"},
 		{t.Context(), "gone", "a\n", "not in the working tree"},
 		{t.Context(), "real/f", "a\nb\n", "differs from what was reviewed"},
-		{t.Context(), "real/f", change.ImageLeftOut, "without its images"},
+		{t.Context(), "real/f", filetype.ImageLeftOut, "without its images"},
 		{cancelled, "real/f", "a\n", "cancelled"},
 	} {
 		outcomes, err := Apply(c.ctx, dir, seen(c.reviewed), []scorecard.Checked{suggest(c.path+":1", "a", "x")})

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/policy"
 )
 
@@ -23,11 +24,11 @@ func TestThePolicysExamplesLoadOnceUncommented(t *testing.T) {
 	if err := os.WriteFile(file, []byte(uncommented), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	p, err := policy.LoadFile(file)
+	p, err := policy.Load(policy.Request{OnDisk: file, Trusted: &change.Tree{}, Head: &change.Tree{}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s, err := p.Settings(nil); err != nil || !s.Excludes("vendor/a.go") {
-		t.Errorf("the example excludes nothing (%v):\n%s", err, uncommented)
+	if !p.Settings.Excludes("vendor/a.go") {
+		t.Errorf("the example excludes nothing:\n%s", uncommented)
 	}
 }

@@ -19,25 +19,42 @@ const maxIntent = 4000
 
 // Builder writes the calls about one change.
 type Builder struct {
-	InForce   policy.InForce
-	Plan      *plan.Plan
-	Workspace *workspace.Workspace
-	Scan      bool
-	// Version is ours, and Blob identifies the content of a file of the head.
-	Version string
-	Blob    func(path string) string
+	settings  settings
+	plan      *plan.Plan
+	workspace *workspace.Workspace
+	change    *change.Change
+	// version is ours.
+	version string
+}
+
+// settings are those that a call depends on.
+type settings struct {
+	baseURL, question      string
+	timeout, contextWindow int
+	intent, secondOpinion  bool
+	modelFor               func(role string) (model, effort string)
+	guidance               func(files []string) string
+}
+
+// NewBuilder returns the builder for a change and its plan. version is ours.
+func NewBuilder(c *change.Change, in policy.InForce, p *plan.Plan, w *workspace.Workspace, version string) Builder {
+	s := in.Settings
+	return Builder{plan: p, workspace: w, change: c, version: version, settings: settings{
+		baseURL: s.BaseURL, question: s.Question, timeout: s.Timeout, contextWindow: s.ContextWindow,
+		intent: s.Intent, secondOpinion: s.SecondOpinion, modelFor: s.ModelFor, guidance: in.Guidance,
+	}}
 }
 
 // Intent returns what the author says of a change, or failing that its commits' messages, fit for a prompt, and a notice if it was cut.
-func (w Builder) Intent(ctx context.Context, said string, c *change.Change) (intent string, notices []string) {
-	if !w.InForce.Settings.Intent || w.Scan {
+func (b Builder) Intent(ctx context.Context, said string) (intent string, notices []string) {
+	if !b.settings.intent || b.change.Commits.Scan() {
 		return "", nil
 	}
 	if strings.TrimSpace(said) == "" {
-		said = c.Messages(ctx)
+		said = b.change.Messages(ctx)
 	}
 	// A credential that the cut runs through must still be whole when it is looked for.
-	intent = strings.TrimSpace(w.Workspace.Mask(text.Clip(strings.ReplaceAll(said, "\r\n", "\n"), 16*maxIntent)))
+	intent = strings.TrimSpace(b.workspace.Mask(text.Clip(strings.ReplaceAll(said, "\r\n", "\n"), 16*maxIntent)))
 	if len(intent) <= maxIntent {
 		return intent, nil
 	}
@@ -45,37 +62,37 @@ func (w Builder) Intent(ctx context.Context, said string, c *change.Change) (int
 }
 
 // Reviews makes a call of each batch. Only the code reviewer is told the intent: a reassuring one makes a model miss vulnerabilities (arXiv 2603.18740).
-func (w Builder) Reviews(batches []plan.Batch, intent string) (calls []dispatch.Call) {
-	question := w.question()
-	for _, b := range batches {
-		files := plan.Paths(b.Parts)
-		task := w.task(b.Persona, delegate.Request{
-			Persona: b.Persona.Name, Target: files[0], ContextFiles: files[1:], Question: question, TimeoutSeconds: w.InForce.Settings.Timeout,
+func (b Builder) Reviews(batches []plan.Batch, intent string) (calls []dispatch.Call) {
+	question := b.question()
+	for _, batch := range batches {
+		files := plan.Paths(batch.Parts)
+		task := b.task(batch.Persona, delegate.Request{
+			Persona: batch.Persona.Name, Target: files[0], ContextFiles: files[1:], Question: question, TimeoutSeconds: b.settings.timeout,
 		}, files)
-		task.Material = w.Workspace.MaskDiff(plan.Diff(b.Parts))
-		if b.Persona.Name == policy.CodeReviewer {
+		task.Material = b.workspace.MaskDiff(plan.Diff(batch.Parts))
+		if batch.Persona.Name == policy.CodeReviewer {
 			task.Intent = intent
 		}
 		calls = append(calls, dispatch.Call{
-			Task: task, Files: files, Personas: []string{b.Persona.Name}, Tokens: task.EstimatedTokens(), Fingerprint: w.fingerprint(task, files),
+			Task: task, Files: files, Personas: []string{batch.Persona.Name}, Tokens: task.EstimatedTokens(), Fingerprint: b.fingerprint(task, files),
 		})
 	}
 	return calls
 }
 
-func (w Builder) question() string {
+func (b Builder) question() string {
 	question := "Review this part of a change."
-	if w.Scan {
+	if b.change.Commits.Scan() {
 		question = "Review these files as they stand. This is a scan, so every line is shown as added."
 	}
-	if extra := w.InForce.Settings.Question; extra != "" {
-		question += "\nAlso answer this, through findings: " + w.Workspace.Mask(extra)
+	if extra := b.settings.question; extra != "" {
+		question += "\nAlso answer this, through findings: " + b.workspace.Mask(extra)
 	}
 	return question
 }
 
-func (w Builder) task(persona *policy.Persona, request delegate.Request, files []string) delegate.Task {
-	t := delegate.Task{Request: request, Brief: persona.Brief, Guidance: w.InForce.Guidance(files), Schema: persona.Schema, SchemaFile: persona.SchemaFile}
-	t.Model, t.Effort = w.InForce.Settings.ModelFor(persona.Name)
+func (b Builder) task(persona *policy.Persona, request delegate.Request, files []string) delegate.Task {
+	t := delegate.Task{Request: request, Brief: persona.Brief, Guidance: b.settings.guidance(files), Schema: persona.Schema, SchemaFile: persona.SchemaFile}
+	t.Model, t.Effort = b.settings.modelFor(persona.Name)
 	return t
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/review/plan"
@@ -32,7 +31,7 @@ var exempt = map[string]string{
 }
 
 // fingerprints returns those of a.ts: for its credit, and for its first review.
-func fingerprints(t *testing.T, r *rig.Repo, given policy.Values) (credit, call string) {
+func fingerprints(t *testing.T, r *rig.Repo, given policy.Values, version string) (credit, call string) {
 	t.Helper()
 	ctx := t.Context()
 	base := r.Git("rev-parse", "HEAD~")
@@ -48,7 +47,7 @@ func fingerprints(t *testing.T, r *rig.Repo, given policy.Values) (credit, call 
 	rig.Must(t, err)
 	files, err := workspace.New(ctx, workspace.Contents{Change: c, Loaded: p.Loaded, Rules: inForce.Rules})
 	rig.Must(t, err)
-	w := Builder{InForce: inForce, Plan: p, Workspace: files, Blob: c.Head.Blob}
+	w := NewBuilder(c, inForce, p, files, version)
 	if calls := w.Reviews(p.Batches(), ""); len(calls) > 0 {
 		call = calls[0].Fingerprint
 	}
@@ -64,22 +63,22 @@ func changed(t *testing.T, base rig.Files) *rig.Repo {
 
 func TestEverySettingIsInTheFingerprintOrExempt(t *testing.T) {
 	r := changed(t, rig.Files{"REVIEW.md": "Amounts are cents.\n"})
-	usual, _ := fingerprints(t, r, nil)
+	usual, _ := fingerprints(t, r, nil, "1")
 	exempted := strings.Fields(strings.Join(slices.Collect(maps.Keys(exempt)), " "))
 	for _, setting := range slices.Concat(policy.All, policy.PolicyOnly) {
 		if slices.Contains(exempted, setting.Name) {
 			continue
 		}
-		if credit, _ := fingerprints(t, r, policy.Values{setting.Name: shaping[setting.Name]}); credit == usual {
+		if credit, _ := fingerprints(t, r, policy.Values{setting.Name: shaping[setting.Name]}, "1"); credit == usual {
 			t.Errorf("%s does not change the fingerprint: add it there and to shaping, or say in exempt why it cannot change a verdict", setting.Name)
 		}
 	}
 }
 
 func TestTheSecondOpinionsModelEndsCreditButKeepsTheReviews(t *testing.T) {
-	credit, call := fingerprints(t, changed(t, nil), nil)
+	credit, call := fingerprints(t, changed(t, nil), nil, "1")
 	for _, role := range []string{"model: careful", "effort: high"} {
-		otherCredit, otherCall := fingerprints(t, changed(t, rig.Files{policy.DefaultPath: "models: {second-opinion: {" + role + "}}\n"}), nil)
+		otherCredit, otherCall := fingerprints(t, changed(t, rig.Files{policy.DefaultPath: "models: {second-opinion: {" + role + "}}\n"}), nil, "1")
 		if otherCredit == credit || otherCall != call {
 			t.Errorf("%s: the same credit is %v, and the same call is %v", role, otherCredit == credit, otherCall == call)
 		}
@@ -87,10 +86,13 @@ func TestTheSecondOpinionsModelEndsCreditButKeepsTheReviews(t *testing.T) {
 }
 
 func TestAFingerprintTakesOurVersionAndTheFilesContent(t *testing.T) {
-	of := func(version, blob string) string {
-		return Builder{Version: version, Blob: func(string) string { return blob }}.fingerprint(delegate.Task{}, []string{"a.ts"})
-	}
-	if usual := of("1", "a"); usual == of("2", "a") || usual == of("1", "b") {
+	r := changed(t, nil)
+	credit, call := fingerprints(t, r, nil, "1")
+	newerCredit, newerCall := fingerprints(t, r, nil, "2")
+	r.Git("reset", "--quiet", "--hard", "HEAD~")
+	r.Commit(rig.Files{"a.ts": "one();\r\n"}) // its diff reads the same
+	editedCredit, editedCall := fingerprints(t, r, nil, "1")
+	if credit == newerCredit || call == newerCall || credit == editedCredit || call == editedCall {
 		t.Error("two reviews that differ share a fingerprint")
 	}
 }

@@ -23,27 +23,27 @@ const (
 )
 
 // Questions makes a call of each second opinion and recheck. batches are those of this run's reviews.
-func (w Builder) Questions(questions []opinion.Question, batches []plan.Batch) (calls []dispatch.Call) {
+func (b Builder) Questions(questions []opinion.Question, batches []plan.Batch) (calls []dispatch.Call) {
 	for _, q := range questions {
 		f := q.Findings[0]
 		t := delegate.Task{SecondOpinion: true, Recheck: q.Since != nil}
 		var files []string
 		if t.Recheck {
-			t.Question, t.Material, files = w.recheck(q)
+			t.Question, t.Material, files = b.recheck(q)
 			t.Holds = func(target, quote string) bool {
 				_, _, since := q.Since.Find(target, quote)
-				return since || w.Workspace.Holds(target, quote) || f.Gone && quote == "" // code that is gone needs no proof
+				return since || b.workspace.Holds(target, quote) || f.Gone && quote == "" // code that is gone needs no proof
 			}
 		} else {
-			t.Question, t.Material, files = w.secondOpinion(q, batches)
+			t.Question, t.Material, files = b.secondOpinion(q, batches)
 		}
 		files = append([]string{f.Path}, slices.DeleteFunc(files, func(file string) bool { return file == f.Path })...)
 		t.Persona = f.Persona()
 		t.Target = f.Ref()
 		t.ContextFiles = files[1:]
-		t.TimeoutSeconds = w.InForce.Settings.Timeout
-		t.Guidance = w.InForce.Guidance(files)
-		t.Model, t.Effort = w.InForce.Settings.ModelFor(policy.SecondOpinion)
+		t.TimeoutSeconds = b.settings.timeout
+		t.Guidance = b.settings.guidance(files)
+		t.Model, t.Effort = b.settings.modelFor(policy.SecondOpinion)
 
 		var personas []string
 		for _, f := range q.Findings {
@@ -51,20 +51,20 @@ func (w Builder) Questions(questions []opinion.Question, batches []plan.Batch) (
 		}
 		slices.Sort(personas)
 		calls = append(calls, dispatch.Call{
-			Task: t, Files: files, Personas: slices.Compact(personas), Finding: f.ID, Tokens: t.EstimatedTokens(), Fingerprint: w.fingerprint(t, files),
+			Task: t, Files: files, Personas: slices.Compact(personas), Finding: f.ID, Tokens: t.EstimatedTokens(), Fingerprint: b.fingerprint(t, files),
 		})
 	}
 	return calls
 }
 
-func (w Builder) secondOpinion(q opinion.Question, batches []plan.Batch) (question, material string, files []string) {
+func (b Builder) secondOpinion(q opinion.Question, batches []plan.Batch) (question, material string, files []string) {
 	f := q.Findings[0]
-	parts := w.Plan.PartsOf(append([]string{f.Path}, f.From...))
+	parts := b.plan.PartsOf(append([]string{f.Path}, f.From...))
 	if !f.Carried() {
 		parts = batches[f.Batch].Parts
 	}
 	question = "Is the claim true?"
-	switch part := w.Plan.PartAt(f.Location); {
+	switch part := b.plan.PartAt(f.Location); {
 	case f.Status == scorecard.Unverified:
 		question += " What it quotes is not in that file. If it is true all the same, uphold it and quote the lines that it is about. " +
 			"If it is about code that does not exist, do not uphold it."
@@ -79,10 +79,10 @@ func (w Builder) secondOpinion(q opinion.Question, batches []plan.Batch) (questi
 		question += " The minor remarks on the same line are only context, and are no reason to uphold it."
 		material += claims("Minor remark", q.Lesser)
 	}
-	return question, material + w.Workspace.MaskDiff(plan.Diff(parts)), plan.Paths(parts)
+	return question, material + b.workspace.MaskDiff(plan.Diff(parts)), plan.Paths(parts)
 }
 
-func (w Builder) recheck(q opinion.Question) (question, material string, files []string) {
+func (b Builder) recheck(q opinion.Question) (question, material string, files []string) {
 	f := q.Findings[0]
 	question = "The quoted code is still there. Does the claim still hold? If not, quote code that the changes shown added, removed or re-indented, and that fixes it."
 	switch {
@@ -103,8 +103,8 @@ func (w Builder) recheck(q opinion.Question) (question, material string, files [
 	if i := slices.IndexFunc(changed, own); i > 0 {
 		changed = slices.Concat(changed[i:i+1], changed[:i], changed[i+1:])
 	}
-	parts, unshown := w.Plan.Fit(changed)
-	material = claims("Claim", q.Findings) + heading + w.Workspace.MaskDiff(q.Since.Mask(plan.Diff(parts)))
+	parts, unshown := b.plan.Fit(changed)
+	material = claims("Claim", q.Findings) + heading + b.workspace.MaskDiff(q.Since.Mask(plan.Diff(parts)))
 	for i, name := range unshown {
 		if i == maxUnshown {
 			material += fmt.Sprintf("\nAnd %d more files.", len(unshown)-i)

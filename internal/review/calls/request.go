@@ -24,21 +24,18 @@ func RequestedFiles(request delegate.Request) []string {
 	return files
 }
 
-// Request makes a task of a user's own request about head.
-func (w Builder) Request(request delegate.Request, head *change.Tree) (delegate.Task, error) {
-	persona, err := w.InForce.Policy.Persona(request.Persona)
-	if err != nil {
-		return delegate.Task{}, policy.Usage(fmt.Errorf("persona: %w", err))
-	}
+// Request makes a task of a user's own request to a persona about the head.
+func (b Builder) Request(request delegate.Request, persona *policy.Persona) (delegate.Task, error) {
+	head := b.change.Head
 	files := RequestedFiles(request)
 	for _, name := range files {
 		if name != "." && !slices.ContainsFunc(head.Paths(), func(file string) bool { return change.Within(file, name) }) {
 			return delegate.Task{}, policy.Usage(fmt.Errorf("%q is not in the working tree, or git ignores it: give a path from the repository's root", name))
 		}
 	}
-	task := w.task(persona, request, files)
+	task := b.task(persona, request, files)
 	if content, err := head.Read(files[0]); err == nil { // a folder has no content to show
-		lines := text.Lines(w.Workspace.MaskFile(files[0], text.Escape(content)))
+		lines := text.Lines(b.workspace.MaskFile(files[0], text.Escape(content)))
 		task.Material = excerpt(scorecard.ParseTarget(request.Target), lines, !utf8.ValidString(content), files[1:])
 	}
 	return task, nil

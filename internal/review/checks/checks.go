@@ -25,16 +25,16 @@ type Result struct {
 	Notices  []string
 }
 
-// Run checks the changed files that were read.
-func Run(files []*change.File, w *workspace.Workspace, in policy.InForce) (r Result) {
-	if slices.Contains(in.Settings.Personas, policy.SecurityReviewer) {
+// Run makes the personas' checks of the changed files that were read. invalidPolicy is the fault in the policy that the change proposes, or nil.
+func Run(files []*change.File, w *workspace.Workspace, personas []string, invalidPolicy *policy.Error) (r Result) {
+	if slices.Contains(personas, policy.SecurityReviewer) {
 		for _, f := range files {
 			r.Findings = append(r.Findings, credentials(f, w)...)
 		}
 	} else {
 		r.Notices = ungated(files, w)
 	}
-	if slices.Contains(in.Settings.Personas, policy.CodeReviewer) {
+	if slices.Contains(personas, policy.CodeReviewer) {
 		for _, f := range files {
 			for _, place := range conflicts(f) {
 				r.Findings = append(r.Findings, open(w, policy.CodeReviewer, place, scorecard.Finding{
@@ -44,7 +44,7 @@ func Run(files []*change.File, w *workspace.Workspace, in policy.InForce) (r Res
 			}
 		}
 	}
-	if e := in.Invalid; e != nil {
+	if e := invalidPolicy; e != nil {
 		r.Findings = append(r.Findings, open(w, policy.Validator, scorecard.Location{Path: e.File, StartLine: e.Line, EndLine: e.Line}, scorecard.Finding{
 			Severity: scorecard.Blocker, Category: "invalid-policy",
 			Claim: "This policy is invalid, and once merged would stop every review: " + w.Mask(e.Message) + ".",

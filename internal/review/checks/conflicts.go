@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -46,7 +47,7 @@ func markerOf(line string) string {
 
 // conflicts finds the sets of markers, whole or half removed, that the change had a hand in.
 func conflicts(f *change.File) (places []scorecard.Location) {
-	source := change.SourceName(f.Path)
+	source := filetype.SourceName(f.Path)
 	dividesCode := func(n int) bool {
 		return source && n > 1 && f.New.Lines[n-1] == divider && codeLine.MatchString(f.New.Lines[n-2])
 	}

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/council-action/council-action/delegate"
-	"github.com/council-action/council-action/internal/store"
 )
 
 const maxCacheBytes = 64 << 20
@@ -17,7 +16,7 @@ const maxCacheBytes = 64 << 20
 // responseCache holds the outcomes that lost no coverage.
 type responseCache struct {
 	cfg   StoreConfig
-	dir   store.Dir[sealed]
+	dir   jsonFolder[sealed]
 	index func() *pathIndex
 }
 
@@ -57,16 +56,16 @@ func CacheFolder(ctx context.Context, cacheDir string, trackedIn TrackedIn) (str
 }
 
 func openCache(ctx context.Context, cfg StoreConfig) (*responseCache, error) {
-	path, err := CacheFolder(ctx, cfg.Settings.CacheDir, cfg.TrackedIn)
+	path, err := CacheFolder(ctx, cfg.CacheDir, cfg.TrackedIn)
 	if err != nil {
 		return nil, err
 	}
-	return &responseCache{cfg, store.Dir[sealed](path), sync.OnceValue(func() *pathIndex { return newPathIndex(cfg) })}, nil
+	return &responseCache{cfg, jsonFolder[sealed](path), sync.OnceValue(func() *pathIndex { return newPathIndex(cfg) })}, nil
 }
 
 func (c *responseCache) get(key string) (Result, bool) {
 	var e cached
-	s, ok := c.dir.Get(key)
+	s, ok := c.dir.get(key)
 	if !ok || c.cfg.Key.Exists() && !c.cfg.Key.Sealed(s.Seal, key, string(s.Cached)) || json.Unmarshal(s.Cached, &e) != nil {
 		return Result{}, false
 	}
@@ -86,5 +85,5 @@ func (c *responseCache) put(key string, r Result) error {
 	if err != nil {
 		return err
 	}
-	return c.dir.Put(key, sealed{c.cfg.Key.Seal(key, string(raw)), raw})
+	return c.dir.put(key, sealed{c.cfg.Key.Seal(key, string(raw)), raw})
 }

@@ -48,7 +48,7 @@ func answered(commands ...string) delegate.Outcome {
 
 func config(dir string) StoreConfig {
 	return StoreConfig{
-		Settings: policy.Settings{CacheDir: dir, MaxTokens: 1 << 20}, Head: tree{"a.ts": "1", "lib/b.ts": "1", "c.ts": "1"}, Base: map[string]string{"gone.ts": "1"},
+		CacheDir: dir, Reuses: true, Head: tree{"a.ts": "1", "lib/b.ts": "1", "c.ts": "1"}, Base: map[string]string{"gone.ts": "1"},
 		TrackedIn:    func(_ context.Context, folder string) (string, []string, error) { return folder, nil, nil },
 		CodexVersion: func() string { return "1" }, Key: seal.NewKey("a key that is long enough"),
 	}
@@ -59,7 +59,7 @@ func call(opinion bool) Call {
 }
 
 func dispatcher(t *testing.T, cfg StoreConfig, m *model) Dispatcher {
-	return Dispatcher{Delegator: m, Store: OpenStore(t.Context(), cfg), Budget: budget.New(cfg.Settings.Budget()), Concurrency: 1, Progress: func(string) {}}
+	return Dispatcher{Delegator: m, Store: OpenStore(t.Context(), cfg), Budget: budget.New(policy.Settings{MaxTokens: 1 << 20}.Budget()), Concurrency: 1, Progress: func(string) {}}
 }
 
 func fates(results []Result) (all []string) {
@@ -89,8 +89,9 @@ func TestTheBudget(t *testing.T) {
 		"what is not spent is not lost": {policy.Settings{MaxTokens: 1200}, 0, 8, "[ok ok ok] [ok], 4 started"},
 	} {
 		cfg, m := config("none"), &model{requests: c.requests, outcome: answered()}
-		cfg.Settings, cfg.Settings.CacheDir = c.settings, "none"
+		cfg.Reuses = false
 		d := dispatcher(t, cfg, m)
+		d.Budget = budget.New(c.settings.Budget())
 		d.Concurrency = c.concurrency
 		reviews := fates(d.Run(t.Context(), "", slices.Repeat([]Call{call(false)}, 3)))
 		if got := fmt.Sprintf("%v %v, %d started", reviews, fates(d.Run(t.Context(), "", []Call{call(true)})), m.calls.Load()); got != c.want {
@@ -135,12 +136,12 @@ func TestCollectingKeepsBothResultsOfAShardThatRanTwice(t *testing.T) {
 	dir, calls := t.TempDir(), []Call{call(false), call(true)}
 	for i, claim := range []string{"first", "second"} {
 		cfg, o := config("none"), answered()
-		cfg.Settings.Shards, cfg.ShardDir = 1, fmt.Sprint(dir, "/", i)
+		cfg.Role.shards, cfg.ShardDir = 1, fmt.Sprint(dir, "/", i)
 		o.Response.Findings, o.Opinion = []scorecard.Finding{{Claim: claim}}, &scorecard.Opinion{Upheld: i == 1}
 		dispatcher(t, cfg, &model{outcome: o}).Run(t.Context(), "", calls)
 	}
 	cfg := config("none")
-	cfg.Settings.Collect = dir
+	cfg.Role.collect = dir
 	got := dispatcher(t, cfg, nil).Run(t.Context(), "", calls)
 	if claims := fmt.Sprint(got[0].Response.Findings, got[0].Others); !strings.Contains(claims, "first") || !strings.Contains(claims, "second") || !got[1].Answer().Upheld {
 		t.Errorf("%+v", got)

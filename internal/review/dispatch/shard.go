@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/council-action/council-action/internal/change"
-	"github.com/council-action/council-action/internal/store"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -19,18 +18,18 @@ type shared struct {
 
 // shardOutput is where one run of a shard leaves its results.
 type shardOutput struct {
-	dir            store.Dir[shared]
+	dir            jsonFolder[shared]
 	change, origin string
 	err            error
 }
 
 func newShardOutput(cfg StoreConfig) *shardOutput {
-	return &shardOutput{dir: store.Dir[shared](cfg.ShardDir), change: cfg.Change, origin: rand.Text()}
+	return &shardOutput{dir: jsonFolder[shared](cfg.ShardDir), change: cfg.Change, origin: rand.Text()}
 }
 
 func (o *shardOutput) put(key string, r Result) Result {
 	r.Origin = o.origin
-	o.err = errors.Join(o.err, o.dir.Put(key, shared{r, o.change}))
+	o.err = errors.Join(o.err, o.dir.put(key, shared{r, o.change}))
 	return r
 }
 
@@ -40,14 +39,14 @@ type collection map[string][]Result
 // collect never returns nil, so that a collecting job delegates nothing, whatever it finds.
 func collect(ctx context.Context, cfg StoreConfig) (collection, error) {
 	c := collection{}
-	path, tracked, err := cfg.TrackedIn(ctx, cfg.Settings.Collect)
+	path, tracked, err := cfg.TrackedIn(ctx, cfg.Role.collect)
 	if err != nil {
 		return c, err
 	}
 	fromGit := func(file string) bool {
 		return slices.ContainsFunc(tracked, func(t string) bool { return change.Within(file, t) })
 	}
-	for key, all := range store.Dir[shared](path).Gather(fromGit) {
+	for key, all := range jsonFolder[shared](path).gather(fromGit) {
 		for _, s := range all {
 			// The same output can lie in two places.
 			if s.Change == cfg.Change && !slices.ContainsFunc(c[key], func(r Result) bool { return r.Origin == s.Origin }) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/secrets/seal"
 	"github.com/council-action/council-action/internal/text"
 )
@@ -22,7 +21,10 @@ type TrackedIn func(ctx context.Context, folder string) (path string, tracked []
 
 // StoreConfig says where results are kept, and what they must match to be used.
 type StoreConfig struct {
-	Settings  policy.Settings
+	Role Role
+	// CacheDir is the setting, and Reuses says that it allows a cache.
+	CacheDir  string
+	Reuses    bool
 	TrackedIn TrackedIn
 	// Change identifies the commits, which a shard's result is tied to.
 	Change string
@@ -57,18 +59,18 @@ func OpenStore(ctx context.Context, cfg StoreConfig) *Store {
 	s := &Store{cfg: cfg}
 	var err error
 	switch {
-	case cfg.Settings.Collect != "":
+	case cfg.Role.collect != "":
 		s.collected, err = collect(ctx, cfg)
 		if err != nil {
 			s.notices = append(s.notices, fmt.Sprintf("Nothing was collected: %v.", err))
 		}
-	case cfg.Settings.Reuses():
+	case cfg.Reuses:
 		s.cache, err = openCache(ctx, cfg)
 		if err != nil {
 			s.notices = append(s.notices, fmt.Sprintf("Reuse is off: %v. Set `cache-dir` to a folder outside the checkout.", err))
 		}
 	}
-	if cfg.Settings.Shards > 0 {
+	if cfg.Role.shards > 0 {
 		s.shard = newShardOutput(cfg)
 	}
 	return s
@@ -115,7 +117,7 @@ func (s *Store) share(r Result) Result {
 // Close returns what a reader should know of the folders. It fails if a shard could not save its results.
 func (s *Store) Close() (notices []string, err error) {
 	if s.cache != nil {
-		s.cache.dir.Prune(maxCacheBytes)
+		s.cache.dir.prune(maxCacheBytes)
 	}
 	if s.shard != nil {
 		err = s.shard.err

@@ -9,6 +9,7 @@ import (
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/review/calls"
+	"github.com/council-action/council-action/internal/review/dispatch"
 	"github.com/council-action/council-action/internal/review/plan"
 	"github.com/council-action/council-action/internal/review/workspace"
 	"github.com/council-action/council-action/scorecard"
@@ -30,11 +31,11 @@ func Delegations(ctx context.Context, c *change.Change, in policy.InForce, p *pl
 	if err != nil {
 		return nil, err
 	}
-	writer := calls.Builder{InForce: in, Plan: p, Workspace: w, Scan: c.Commits.Base == "", Blob: c.Head.Blob}
-	intent, _ := writer.Intent(ctx, "", c)
+	builder := calls.NewBuilder(c, in, p, w, "")
+	intent, _ := builder.Intent(ctx, "")
 	all := []Delegation{}
-	for batch := range slices.Chunk(p.Batches(), 1) { // one prompt is in memory at a time
-		call := writer.Reviews(batch, intent)[0]
+	for batch := range slices.Chunk(dispatch.RoleOf(in.Settings).Own(p.Batches()), 1) { // one prompt is in memory at a time
+		call := builder.Reviews(batch, intent)[0]
 		all = append(all, Delegation{Persona: call.Task.Persona, Model: call.Task.Model, Effort: call.Task.Effort, Files: call.Files, Tokens: call.Tokens})
 	}
 	return all, ctx.Err()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/ledger"
 	"github.com/council-action/council-action/internal/ledger/history"
 	"github.com/council-action/council-action/scorecard"
@@ -25,7 +26,7 @@ type Rules struct {
 	Gate scorecard.Gate
 	// SecondOpinions is the setting. Rechecks are made without it too.
 	SecondOpinions bool
-	// Carried says that this run asks about the ledger's findings. Of a review's shards only one does.
+	// Carried says that this run asks about the ledger's findings.
 	Carried bool
 	// Queued says that the run is of a merge group.
 	Queued bool
@@ -84,7 +85,7 @@ func Questions(findings []ledger.Finding, waivers ledger.Waivers, r Rules) (ques
 
 // mayFix reports whether more than prose changed, unless the finding is about that prose.
 func mayFix(since *history.Since, f ledger.Finding) bool {
-	return slices.ContainsFunc(since.Files, func(file *change.File) bool { return !change.Prose(file.Path) || file.Path == f.Path })
+	return slices.ContainsFunc(since.Files, func(file *change.File) bool { return !filetype.Prose(file.Path) || file.Path == f.Path })
 }
 
 // Apply returns findings as the answers leave them. An answer is nil if its question got none, which changes nothing. head is the commit under review.

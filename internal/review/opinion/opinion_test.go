@@ -32,11 +32,11 @@ func pushes(t *testing.T, base, first, second rig.Files) (h *history.History, ea
 	contents := workspace.Contents{Change: c, Loaded: c.Files, Rules: secrets.Default()}
 	w, err := workspace.New(t.Context(), contents)
 	rig.Must(t, err)
-	return history.New(t.Context(), w, contents, history.Scope{Excludes: func(string) bool { return false }}, earlier), earlier
+	return history.New(t.Context(), w.Present(t.Context(), contents), history.Scope{Excludes: func(string) bool { return false }}, earlier), earlier
 }
 
 func found(h *history.History, target, quote string, severity scorecard.Severity, at string) ledger.Finding {
-	checked := h.Check(scorecard.Finding{Target: target, Evidence: quote, Severity: severity})
+	checked := h.View.(*workspace.Workspace).Check(scorecard.Finding{Target: target, Evidence: quote, Severity: severity})
 	checked.Personas = []string{"code-reviewer"}
 	return ledger.New(checked, at)
 }

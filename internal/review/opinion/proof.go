@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/change/evidence"
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/ledger"
 )
 
@@ -30,7 +30,7 @@ func overlaps(proof evidence.Match, f ledger.Finding) bool {
 
 // quotesCode refuses prose, but for the file that the finding is about, and a scrap of a line or the comment at its end. With those, a change could excuse itself.
 func quotesCode(proof evidence.Match, about string) bool {
-	if proof.Path != about && (change.Prose(proof.Path) || strings.EqualFold(path.Ext(proof.Path), ".txt") && !buildText.MatchString(proof.Path)) {
+	if proof.Path != about && (filetype.Prose(proof.Path) || strings.EqualFold(path.Ext(proof.Path), ".txt") && !buildText.MatchString(proof.Path)) {
 		return false
 	}
 	if proof.Whole || len(proof.Text) > 1 {

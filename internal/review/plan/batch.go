@@ -110,8 +110,8 @@ func hash(s string) uint32 {
 	return uint32((sum ^ sum>>32) * 0x9e3779b97f4a7c15 >> 32)
 }
 
-// inShard gives a batch to the same shard on every push, so that each shard's cache stays useful.
-func (b Batch) inShard(shard, shards int) bool {
+// Hash depends on nothing but the batch's persona and its first part, so it stays the same from push to push.
+func (b Batch) Hash() uint32 {
 	first := b.Parts[0]
-	return shards == 0 || int(hash(b.Persona.Name+first.file.Path+strconv.Itoa(first.index))%uint32(shards)) == shard-1
+	return hash(b.Persona.Name + first.file.Path + strconv.Itoa(first.index))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -43,7 +44,7 @@ type rules struct {
 }
 
 func newRules(ctx context.Context, c *change.Change, files []*change.File, in policy.InForce) (r rules, err error) {
-	r.InForce, r.scan = in, c.Commits.Base == ""
+	r.InForce, r.scan = in, c.Commits.Scan()
 	for _, name := range in.Settings.Personas {
 		persona, _ := in.Policy.Persona(name) // the settings hold only known names
 		r.personas = append(r.personas, persona)
@@ -54,7 +55,7 @@ func newRules(ctx context.Context, c *change.Change, files []*change.File, in po
 
 // isGenerated goes by a file's path alone.
 func (r rules) isGenerated(file string) bool {
-	return r.attributes[file].Generated || change.GeneratedName(file)
+	return r.attributes[file].Generated || filetype.GeneratedName(file)
 }
 
 // generatedByPath takes the base's attributes at their word, and a name only if the content could be what that promises.
@@ -98,9 +99,9 @@ func (r rules) skipRule(f *change.File) string {
 		return skipNoChange
 	case r.generatedByPath(f), r.generatedByHeader(f):
 		return skipGenerated
-	case f.Opaque == change.LFSPointer && r.filtered(f):
+	case f.Opaque == filetype.LFSPointer && r.filtered(f):
 		return skipLFS
-	case f.Opaque == change.Ciphertext && r.filtered(f):
+	case f.Opaque == filetype.Ciphertext && r.filtered(f):
 		return skipEncrypted
 	case f.Binary:
 		return skipBinary
@@ -136,12 +137,12 @@ func (r rules) fate(f *change.File) Fate {
 	return fate
 }
 
-var opaqueCauses = map[change.Opaque]string{
-	change.LFSPointer: "A file is a Git LFS pointer, and the base's `.gitattributes` does not give it `filter=lfs`. " +
+var opaqueCauses = map[filetype.Opaque]string{
+	filetype.LFSPointer: "A file is a Git LFS pointer, and the base's `.gitattributes` does not give it `filter=lfs`. " +
 		"Commit its content, or merge that attribute first.",
-	change.Ciphertext: "A file is git-crypt's ciphertext, and the base's `.gitattributes` does not give it `filter=git-crypt`. " +
+	filetype.Ciphertext: "A file is git-crypt's ciphertext, and the base's `.gitattributes` does not give it `filter=git-crypt`. " +
 		"Merge that attribute first.",
-	change.MostlyNUL: "A file is mostly NUL bytes, as UTF-16 with no byte order mark is. Save it as UTF-8.",
+	filetype.MostlyNUL: "A file is mostly NUL bytes, as UTF-16 with no byte order mark is. Save it as UTF-8.",
 }
 
 // gapOf says why some or all of a file is not reviewed. The class is empty if all of it is.

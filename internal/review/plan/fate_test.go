@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/policy"
 )
 
@@ -28,9 +29,9 @@ func TestWhichFilesAreSkipped(t *testing.T) {
 	}
 	r := rules{
 		InForce:    policy.InForce{Settings: settings, Policy: &policy.Policy{}},
-		attributes: map[string]change.Attributes{"gen.ts": {Generated: true}, "model.dat": {Filter: change.LFSPointer}},
+		attributes: map[string]change.Attributes{"gen.ts": {Generated: true}, "model.dat": {Filter: filetype.LFSPointer}},
 	}
-	pointer := func(f *change.File) { f.Opaque = change.LFSPointer }
+	pointer := func(f *change.File) { f.Opaque = filetype.LFSPointer }
 	for name, c := range map[string]struct {
 		oldPath, path string
 		with          func(*change.File)

@@ -25,7 +25,8 @@ type Plan struct {
 	Loaded []*change.File
 
 	Options
-	settings policy.Settings
+	// room is how many bytes of diff a delegation gets.
+	room     int
 	personas []*policy.Persona
 }
 
@@ -47,7 +48,7 @@ func New(ctx context.Context, c *change.Change, in policy.InForce, opt Options) 
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Options: opt, settings: in.Settings, personas: r.personas}
+	p := &Plan{Options: opt, room: room(in.Settings), personas: r.personas}
 	for _, f := range files {
 		if f.Moved() && r.comesIntoView(f) {
 			f.TreatAsNew()
@@ -72,7 +73,7 @@ func New(ctx context.Context, c *change.Change, in policy.InForce, opt Options) 
 // inScope returns the files that the report lists. A scan does not list what lies outside its paths.
 func inScope(c *change.Change, s policy.Settings, opt Options) ([]*change.File, error) {
 	files := c.Files
-	if c.Commits.Base == "" && len(s.Paths) > 0 {
+	if c.Commits.Scan() && len(s.Paths) > 0 {
 		files = slices.DeleteFunc(slices.Clone(files), func(f *change.File) bool { return !s.Paths.Match(f.Path) })
 		if len(files) == 0 && !opt.FirstCommit {
 			return nil, policy.Usage(fmt.Errorf("paths: %q matches no tracked file: globs start at the repository's root, as in src/** or **/*.go",
@@ -108,7 +109,7 @@ func (p *Plan) Gaps() (gaps []scorecard.Gap) {
 	return gaps
 }
 
-// Batches returns the batches in the order in which they run, riskiest first. A shard has only its own.
+// Batches returns the batches in the order in which they run, riskiest first.
 func (p *Plan) Batches() []Batch { return p.BatchesWithout(nil) }
 
 // BatchesWithout is Batches of the files that have no credit.
@@ -123,9 +124,9 @@ func (p *Plan) BatchesWithout(credited map[string]bool) (all []Batch) {
 		}
 	}
 	for _, persona := range p.personas {
-		all = append(all, batches(persona, shares[persona], room(p.settings))...)
+		all = append(all, batches(persona, shares[persona], p.room)...)
 	}
-	return byRisk(slices.DeleteFunc(all, func(b Batch) bool { return !b.inShard(p.settings.Shard, p.settings.Shards) }))
+	return byRisk(all)
 }
 
 // PartAt returns the part of the diff that holds place, or nil.
@@ -155,7 +156,7 @@ func (p *Plan) PartsOf(files []string) []*Part {
 
 // Fit returns as much of the diff of any files as fits in one delegation, in their order, and the paths of those that are not whole in it.
 func (p *Plan) Fit(files []*change.File) (parts []*Part, left []string) {
-	limit := room(p.settings)
+	limit := p.room
 	for _, f := range files {
 		all, _ := split(f, limit)
 		fitted := len(all) > 0 && (len(parts) == 0 || fits(append(slices.Clip(parts), all[0]), limit))

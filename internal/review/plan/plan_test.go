@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -86,21 +85,5 @@ func TestABatchHoldsAHundredFilesAtMost(t *testing.T) {
 		if got := len(batches(nil, parts, BatchBytes)); got != want {
 			t.Errorf("%d files: %d batches, want %d", files, got, want)
 		}
-	}
-}
-
-func TestEachBatchIsInOneShard(t *testing.T) {
-	const shards = 3
-	shares := make([]int, shards)
-	for n := range 60 {
-		b := Batch{Persona: &policy.Persona{Name: "p"}, Parts: []*Part{partOf(fmt.Sprint(n), 1)}}
-		in := slices.DeleteFunc([]int{1, 2, 3}, func(shard int) bool { return !b.inShard(shard, shards) })
-		if len(in) != 1 || !b.inShard(0, 0) {
-			t.Fatalf("batch %d is in the shards %v", n, in)
-		}
-		shares[in[0]-1]++
-	}
-	if slices.Min(shares) < 10 {
-		t.Errorf("the shares are uneven: %v", shares)
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // HasBase is false for a scan, and for a request about named files: neither is about a change.
-func (w *Workspace) HasBase() bool { return w.change.Commits.Base != "" && len(w.named) == 0 }
+func (w *Workspace) HasBase() bool { return !w.change.Commits.Scan() && len(w.named) == 0 }
 
 // CopyChangeTo writes base/ and changed.txt into dir. Where there is no base, it writes nothing.
 func (w *Workspace) CopyChangeTo(ctx context.Context, dir string) error {

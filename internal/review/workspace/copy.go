@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/secrets"
 )
 
@@ -73,7 +74,7 @@ func (w *Workspace) copy(ctx context.Context, dir string, files []change.Version
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case !checksOut(f.Path):
-		case wanted[f.Path] || !change.Media(f.Path):
+		case wanted[f.Path] || !filetype.Media(f.Path):
 			readable = append(readable, f)
 		default:
 			if err := write(filepath.Join(dir, f.Path), notCopied); err != nil {

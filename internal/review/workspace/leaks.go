@@ -129,7 +129,7 @@ const maxIgnoredCommits = 10
 func ignored(ctx context.Context, c Contents, path string, added []secrets.Leak) func(secrets.Leak) bool {
 	entries, values := c.Rules.Ignored(path), map[string]bool{}
 	repo := c.Change.Repo
-	scan := c.Change.Commits.Base == ""
+	scan := c.Change.Commits.Scan()
 	history := map[string][]secrets.Leak{}
 	for _, e := range slices.Backward(entries) {
 		if _, read := history[e.Commit]; !read && e.Commit != "" && slices.ContainsFunc(added, e.HasRule) {

@@ -48,7 +48,7 @@ func New(ctx context.Context, c Contents) (*Workspace, error) {
 		known: secrets.NewMasker(append(secrets.Real(c.Secrets...), found.values()...)...),
 	}
 	for _, f := range c.Change.Files {
-		outside := c.Change.Commits.Base == "" && len(c.Paths) > 0 && !c.Paths.Match(f.Path)
+		outside := c.Change.Commits.Scan() && len(c.Paths) > 0 && !c.Paths.Match(f.Path)
 		w.unsearched[f.Path] = len(f.Hunks) == 0 && !f.SameContent() && !outside
 	}
 	for _, path := range c.Named {

@@ -1,4 +1,4 @@
-package change
+package filetype
 
 import (
 	"maps"
@@ -11,7 +11,7 @@ import (
 )
 
 func TestWhatToolsWriteKeepsItsName(t *testing.T) {
-	sums, err := os.ReadFile("../../go.sum")
+	sums, err := os.ReadFile("../../../go.sum")
 	rig.Must(t, err)
 	dense := strings.Repeat("function a(b){return b+1}", 40)
 	licence := "/*!\n" + strings.Repeat(" * Permission is granted, free of charge.\n", 99) + " */\n"
@@ -38,7 +38,7 @@ func TestWhatToolsWriteKeepsItsName(t *testing.T) {
 		"gradle.lockfile":            "com.example:a:1.0=compileClasspath,runtimeClasspath\nempty=\n",
 		"mix.lock":                   "%{\n  \"a\": {:hex, :a, \"1.0.0\", \"0f\", [:mix], [{:b, \"~> 1\", [hex: :b, optional: true]}], \"hexpm\"},\n}\n",
 	} {
-		if !GeneratedName(name) || misnamed(name, content) {
+		if !GeneratedName(name) || Misnamed(name, content) {
 			t.Errorf("%s is not taken for generated", name)
 		}
 	}
@@ -58,11 +58,11 @@ func TestCodeDoesNotPassForGeneratedByItsName(t *testing.T) {
 		rig.Lines("code", 5000),
 	} {
 		for _, name := range names {
-			if !misnamed(name, code) {
+			if !Misnamed(name, code) {
 				t.Errorf("%.40q passes as %s", code, name)
 			}
 		}
-		if misnamed("a.js", code) {
+		if Misnamed("a.js", code) {
 			t.Errorf("%.40q is misnamed as a.js", code)
 		}
 	}
@@ -73,7 +73,7 @@ func TestCodeDoesNotPassForGeneratedByItsName(t *testing.T) {
 		"k8s/pnpm-lock.yaml":               "lockfileVersion: 9\n---\napiVersion: v1\nkind: Pod\n",
 		"k8s/package-lock.json":            `{"kind": "Pod", "apiVersion": "v1"}`,
 	} {
-		if !misnamed(name, content) {
+		if !Misnamed(name, content) {
 			t.Errorf("%q passes as %s", content, name)
 		}
 	}

@@ -1,16 +1,16 @@
-package change
+// Package filetype guesses what a file is from its name and its content: binary, media, prose, generated, a notebook or a filter's stand-in.
+package filetype
 
 import (
-	"bytes"
 	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
 )
 
-// binary reports whether content is data. One NUL byte is enough for git, but
+// Binary reports whether content is data. One NUL byte is enough for git, but
 // then one NUL byte would hide a source file, so a tenth of it must be no text either.
-func binary(content string) bool { return strings.Contains(content, "\x00") && noText(content) }
+func Binary(content string) bool { return strings.Contains(content, "\x00") && noText(content) }
 
 func noText(content string) bool {
 	all, odd := 0, 0
@@ -23,14 +23,8 @@ func noText(content string) bool {
 	return odd*10 > all
 }
 
-// disguised reports whether a file that now holds binary data is source by its
-// name, its first line, or what it held before.
-func disguised(name string, before, now content) bool {
-	wasText := before.text != "" && !before.binary && standIn(before.text) == 0
-	return SourceName(name) || script(now.text) || wasText && !Media(name)
-}
-
-func script(content string) bool { return strings.HasPrefix(content, "#!") }
+// Script reports whether content starts as a script does.
+func Script(content string) bool { return strings.HasPrefix(content, "#!") }
 
 var (
 	sourceEndings = strings.Fields(`
@@ -46,13 +40,4 @@ var (
 func SourceName(name string) bool {
 	parts := strings.Split(strings.TrimPrefix(strings.ToLower(path.Base(name)), "."), ".")
 	return slices.Contains(sourceStems, parts[0]) && !Media(name) || slices.Contains(sourceEndings, parts[len(parts)-1])
-}
-
-// showNULs makes NUL bytes visible. Search tools skip a file that holds one.
-func showNULs(content string) string { return strings.ReplaceAll(content, "\x00", "␀") }
-
-// sameLineCount reports whether git, which splits at every 0x0A byte, numbers
-// the lines as the decoded text does. Only UTF-16 can differ.
-func sameLineCount(data []byte, decoded string) bool {
-	return bytes.Count(data, []byte("\n")) == strings.Count(decoded, "\n")
 }

@@ -1,4 +1,4 @@
-package main
+package action
 
 import (
 	"context"
@@ -22,8 +22,9 @@ import (
 
 // reviewJob is a run in a workflow that reviews a change and publishes the result.
 type reviewJob struct {
-	*action
+	*job
 	scope ci.Scope
+	role  dispatch.Role
 	// target is kept as good as is known, so that a failure at any step lands on the right check.
 	target    ci.Target
 	publisher *ci.Publisher
@@ -35,27 +36,30 @@ type reviewJob struct {
 	backup      backup.Place
 }
 
-func (j *reviewJob) run(ctx context.Context) exitCode {
+func (j *reviewJob) run(ctx context.Context) (passed bool, _ error) {
 	report, err := j.review(ctx)
-	if err != nil && ctx.Err() != nil {
-		err = errCancelled
-	}
 	switch {
-	case err != nil:
+	case err != nil && ctx.Err() != nil:
+		err = review.ErrCancelled
+	case errors.Is(err, ci.ErrNoChange):
+		err = policy.Usage(err)
+	}
+	if err != nil {
 		j.runner.Error(err)
-		if j.given["shard"] == "" {
+		if j.given["shard"] == "" { // the text, since the inputs may be what is wrong
 			j.fail(ctx, err)
 		}
-		return codeOf(err)
-	case report != nil:
+		return false, err
+	}
+	if report != nil {
 		j.runner.Print("\n" + annotate.Text(report, false))
 		j.publisher.Complete(ctx, report)
 	}
 	if ctx.Err() != nil {
-		j.runner.Error(errCancelled)
-		return exitBroken
+		j.runner.Error(review.ErrCancelled)
+		return false, review.ErrCancelled
 	}
-	return exitUnless(report == nil || report.Passed())
+	return report == nil || report.Passed(), nil
 }
 
 func (j *reviewJob) start(ctx context.Context) {
@@ -71,7 +75,7 @@ func (j *reviewJob) finish(ctx context.Context) *ci.Publisher {
 	return j.publisher
 }
 
-// review does everything but complete the check. A shard has no report.
+// review does everything but complete the check. A job with only a share of the plan has no report.
 func (j *reviewJob) review(ctx context.Context) (*scorecard.Report, error) {
 	inputs, err := j.setUp(ctx)
 	j.comments = sync.OnceValue(func() *ci.Discussion { return j.event.Discussion(ctx, j.client, j.scope.Name) })
@@ -80,52 +84,62 @@ func (j *reviewJob) review(ctx context.Context) (*scorecard.Report, error) {
 	}
 	go j.comments()
 
-	repo, err := j.openRepo(ctx)
+	repo, resources, err := j.open(ctx, inputs)
 	if err != nil {
 		return nil, err
 	}
-	access := delegate.Config{APIKey: j.runner.Input("openai-api-key"), NoKeyHint: j.event.NoKeyHint()}
-	res, err := openResources(ctx, repo, inputs, access, j.runner.Print)
-	if err != nil {
-		return nil, err
-	}
-	j.closers = append(j.closers, res.close)
-	if inputs.Collect == "" {
-		res.Runner.Warm()
-	}
-	go secrets.Default().Mask("") // compiles the rules while git fetches
-
 	subject, err := j.read(ctx, repo, inputs)
 	if err != nil {
 		return nil, err
 	}
-	if j.hasLedger() && inputs.Reuses() {
-		if folder, err := dispatch.CacheFolder(ctx, inputs.CacheDir, repo.TrackedIn); err == nil { // the review names the error
-			j.backup = backup.In(folder, j.ledgerScope())
-		}
-	}
-	opt := res.Options
-	opt.PullRequest, opt.Notices = j.state(ctx, j.skipAuthors)
-	opt.Secrets = append(opt.Secrets, j.runner.Input("github-token"), j.runner.Input("policy-token"))
-	p, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{SkipAuthor: j.skipsAuthor(opt.PullRequest, j.skipAuthors)})
+	j.findBackup(ctx, repo, inputs)
+	options := resources.Options
+	options.PullRequest, options.Notices = j.state(ctx)
+	planned, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{SkipAuthor: j.skipsAuthor(options.PullRequest)})
 	if err != nil {
 		return nil, err
 	}
+
 	j.runner.Print("Reviewing " + subject.Change.Commits.String() + ".")
-	result, err := review.Run(ctx, subject, p, opt)
+	result, err := review.Run(ctx, subject, planned, options)
 	if err != nil {
 		return nil, err
 	}
-	if inputs.Shards > 0 {
-		res.finishShard(inputs, result.Report)
-		return nil, j.setOutputs(res.folder, nil)
+	if !j.role.Concludes() {
+		j.runner.Print(j.role.Handover(result.Report.Usage.Delegations, string(resources.Folder)))
+		return nil, j.setOutputs(resources.Folder, nil)
 	}
-	result.Report = j.summarise(ctx, opt.PullRequest, result)
+	result.Report = j.summarise(ctx, options.PullRequest, result)
 	j.publisher.Annotate(ctx, result.Report)
-	if err := res.save(result, j.runner.Page(j.target.Name)); err != nil {
-		return nil, err
+	return result.Report, j.save(resources, result)
+}
+
+// open opens the checkout and the run's resources, and starts on what can be done while git fetches.
+func (j *reviewJob) open(ctx context.Context, inputs policy.Settings) (*change.Repo, *review.Resources, error) {
+	repo, err := j.openRepo(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
-	return result.Report, j.setOutputs(res.folder, result.Report)
+	access := delegate.Config{APIKey: j.runner.Input("openai-api-key"), BaseURL: inputs.BaseURL, NoKeyHint: j.event.NoKeyHint()}
+	resources, err := review.Open(ctx, review.Setup{Repo: repo, OutDir: inputs.OutDir, Access: access, Version: j.version, Progress: j.runner.Print})
+	if err != nil {
+		return nil, nil, err
+	}
+	j.closers = append(j.closers, resources.Close)
+	resources.Secrets = append(resources.Secrets, j.runner.Input("github-token"), j.runner.Input("policy-token"))
+	if j.role.Delegates() {
+		resources.Runner.Warm()
+	}
+	go secrets.Default().Mask("") // compiles the rules
+	return repo, resources, nil
+}
+
+func (j *reviewJob) save(resources *review.Resources, result review.Result) error {
+	report, page := result.Report, j.runner.Page(j.target.Name)
+	if err := resources.Save(result, annotate.SARIF(report, page.Name, j.version), annotate.Markdown(report, page, annotate.FileBytes)); err != nil {
+		return err
+	}
+	return j.setOutputs(resources.Folder, report)
 }
 
 // setUp settles what is reviewed, and checks the inputs.
@@ -139,6 +153,7 @@ func (j *reviewJob) setUp(ctx context.Context) (inputs policy.Settings, err erro
 	if err != nil {
 		return inputs, policy.Usage(err)
 	}
+	j.role = dispatch.RoleOf(inputs)
 	return inputs, lookupErr
 }
 
@@ -156,7 +171,7 @@ func (j *reviewJob) read(ctx context.Context, repo *change.Repo, inputs policy.S
 	j.scope.Loosened, j.rules = subject.Loosened, waiveRules(subject.Settings)
 	j.skipAuthors = subject.Settings.SkipAuthors
 	j.target.Name, j.target.Inline = j.event.Target(j.scope).Name, subject.Settings.InlineComments
-	if inputs.Shards == 0 {
+	if j.role.Concludes() {
 		j.start(ctx)
 	}
 	return subject, nil

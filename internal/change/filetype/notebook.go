@@ -1,4 +1,4 @@
-package change
+package filetype
 
 import (
 	"encoding/base64"
@@ -22,9 +22,9 @@ var (
 	lineBreaks = strings.NewReplacer(`\n`, "", `\r`, "", `\/`, "/")
 )
 
-// withoutImages leaves the image data out of a Jupyter notebook. Every line keeps its number,
+// WithoutImages leaves the image data out of a Jupyter notebook. Every line keeps its number,
 // and everything else its spelling. What is not a notebook, or not JSON, comes back as it is.
-func withoutImages(name, content string) string {
+func WithoutImages(name, content string) string {
 	if !strings.EqualFold(path.Ext(name), ".ipynb") || !json.Valid([]byte(content)) {
 		return content
 	}

@@ -1,4 +1,4 @@
-package change
+package filetype
 
 import (
 	"regexp"
@@ -19,8 +19,8 @@ var (
 	doNotEdit = regexp.MustCompile(`(?i)\b(?:do not|don't) (?:manually )?(?:edit|modify)\b`)
 )
 
-// generatedHeader reports whether a file opens with a generator's standard warning.
-func generatedHeader(content string) bool {
+// GeneratedHeader reports whether a file opens with a generator's standard warning.
+func GeneratedHeader(content string) bool {
 	content = content[:min(len(content), maxHeaderBytes)]
 	if !strings.Contains(strings.ToLower(content), "generated") {
 		return false

@@ -1,4 +1,4 @@
-package main
+package action
 
 import (
 	"context"
@@ -8,27 +8,30 @@ import (
 	"strings"
 
 	"github.com/council-action/council-action/ci"
+	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/ledger"
 	"github.com/council-action/council-action/internal/ledger/backup"
+	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/review"
+	"github.com/council-action/council-action/internal/review/dispatch"
 	"github.com/council-action/council-action/scorecard"
 )
 
 // state hands the pull request, its comments and its ledger to the review, with notices about the commands in them.
-func (j *reviewJob) state(ctx context.Context, skipAuthors []string) (review.PullRequestState, []string) {
+func (j *reviewJob) state(ctx context.Context) (review.PullRequestState, []string) {
 	discussion := j.comments()
 	if discussion == nil {
 		return review.PullRequestState{}, nil
 	}
 	commands := discussion.Commands(ctx, j.rules)
-	state := j.recorded(ctx, skipAuthors)
+	state := j.recorded(ctx)
 	state.Description, state.Epoch = discussion.PullRequest.Description(), commands.Review
 	state.Waivers, state.GapsAccepted = ledgerWaivers(commands.Waivers), commands.GapsAccepted
 	return state, commands.Notices
 }
 
 // recorded is the part of the state that goes from ledger to ledger.
-func (j *reviewJob) recorded(ctx context.Context, skipAuthors []string) review.PullRequestState {
+func (j *reviewJob) recorded(ctx context.Context) review.PullRequestState {
 	discussion := j.comments()
 	pr := discussion.PullRequest
 	kept := j.backup.Read()
@@ -38,13 +41,23 @@ func (j *reviewJob) recorded(ctx context.Context, skipAuthors []string) review.P
 			edited, _ := discussion.SummaryEdited(ctx) // a seal can also fail because the key was changed
 			return edited
 		},
-	}, sealKey(j.runner.Input("openai-api-key")).For(j.ledgerScope()))
-	state := review.PullRequestState{PullRequest: &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, Push: j.push(skipAuthors)}
+	}, review.SealKey(j.runner.Input("openai-api-key")).For(j.ledgerScope()))
+	state := review.PullRequestState{PullRequest: &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, Push: j.push()}
 	state.Prior = ledger.Prior{Ledger: ledger.Ledger{Pushes: prior.Pushes}}
 	if j.event.Whole(j.scope) {
 		state.Prior, state.Run = prior, j.event.OwnRun()
 	}
 	return state
+}
+
+// findBackup leaves the ledger with no copy if cache-dir cannot be used. The review says why.
+func (j *reviewJob) findBackup(ctx context.Context, repo *change.Repo, inputs policy.Settings) {
+	if !j.hasLedger() || !inputs.Reuses() {
+		return
+	}
+	if folder, err := dispatch.CacheFolder(ctx, inputs.CacheDir, repo.TrackedIn); err == nil {
+		j.backup = backup.In(folder, j.ledgerScope())
+	}
 }
 
 // ledgerScope names the repository, pull request and review whose ledger this is. Stored seals depend on it.
@@ -56,19 +69,19 @@ func (j *reviewJob) ledgerScope() string {
 func (j *reviewJob) hasLedger() bool { return j.event.Whole(j.scope) && j.comments() != nil }
 
 // push is the event as the ledger records it. An author's push to their own pull request needs no record, unless they are listed.
-func (j *reviewJob) push(skipAuthors []string) ledger.Push {
+func (j *reviewJob) push() ledger.Push {
 	push, pushed := j.event.Push()
-	byBot := listed(push.By, skipAuthors)
-	if !pushed || !byBot && strings.EqualFold(push.By, push.Author) || byBot && !listed(push.Author, skipAuthors) {
+	byBot := listed(push.By, j.skipAuthors)
+	if !pushed || !byBot && strings.EqualFold(push.By, push.Author) || byBot && !listed(push.Author, j.skipAuthors) {
 		return ledger.Push{}
 	}
 	return ledger.Push{Before: push.Before, Head: push.Head, ByBot: byBot}
 }
 
 // skipsAuthor reports whether the pull request is the work of skip-authors alone. Anyone with write permission can push to a bot's branch.
-func (j *reviewJob) skipsAuthor(state review.PullRequestState, skipAuthors []string) bool {
+func (j *reviewJob) skipsAuthor(state review.PullRequestState) bool {
 	discussion := j.comments()
-	return discussion != nil && discussion.Unread == nil && listed(discussion.PullRequest.Author(), skipAuthors) &&
+	return discussion != nil && discussion.Unread == nil && listed(discussion.PullRequest.Author(), j.skipAuthors) &&
 		state.Prior.Pushes.After(state.Push).OnlyByBot(state.PullRequest.Head)
 }
 
@@ -120,7 +133,7 @@ func (j *reviewJob) summarise(ctx context.Context, state review.PullRequestState
 func (j *reviewJob) fail(ctx context.Context, cause error) {
 	next := ci.Stored.Ledger
 	if j.hasLedger() {
-		record := j.recorded(ctx, j.skipAuthors).Unfinished(j.target.Head)
+		record := j.recorded(ctx).Unfinished(j.target.Head)
 		next = func(now ci.Stored) string { return record.Next(current(now)).Text }
 	}
 	j.finish(ctx).Fail(ctx, cause, next)

@@ -1,4 +1,4 @@
-package change
+package filetype
 
 import (
 	"regexp"
@@ -23,8 +23,8 @@ var lfsPointer = regexp.MustCompile(`^version https://(?:git-lfs|hawser)\.github
 
 const gitCryptHeader = "\x00GITCRYPT\x00"
 
-// standIn tells what a git filter leaves in the place of a file.
-func standIn(content string) Opaque {
+// StandIn tells what a git filter leaves in the place of a file.
+func StandIn(content string) Opaque {
 	if lfsPointer.MatchString(content) {
 		return LFSPointer
 	}
@@ -35,12 +35,12 @@ func standIn(content string) Opaque {
 	return 0
 }
 
-// mostlyNUL asks for a third, since UTF-16 falls short of a half with each letter beyond Latin.
-func mostlyNUL(content string) bool {
+// IsMostlyNUL asks for a third, since UTF-16 falls short of a half with each letter beyond Latin.
+func IsMostlyNUL(content string) bool {
 	return content != "" && 3*strings.Count(content, "\x00") >= utf8.RuneCountInString(content)
 }
 
-// spacedByNULs reports whether content is text with single NUL bytes between its letters, as no image or archive is.
-func spacedByNULs(content string) bool {
-	return mostlyNUL(content) && !strings.Contains(content, "\x00\x00") && !noText(strings.ReplaceAll(content, "\x00", ""))
+// SpacedByNULs reports whether content is text with single NUL bytes between its letters, as no image or archive is.
+func SpacedByNULs(content string) bool {
+	return IsMostlyNUL(content) && !strings.Contains(content, "\x00\x00") && !noText(strings.ReplaceAll(content, "\x00", ""))
 }

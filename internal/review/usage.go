@@ -1,7 +1,8 @@
-package report
+package review
 
 import (
 	"math"
+	"slices"
 
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/budget"
@@ -12,7 +13,7 @@ import (
 // usage counts every token that was paid for, also those of a delegation that failed, was cancelled or was run twice.
 func usage(results []dispatch.Result, prices budget.Prices) (u scorecard.Usage) {
 	var total budget.Spent
-	var models []string
+	models := []string{}
 	dollars, known := 0.0, len(prices) > 0
 	for _, result := range results {
 		for _, r := range result.All() {
@@ -34,15 +35,16 @@ func usage(results []dispatch.Result, prices budget.Prices) (u scorecard.Usage) 
 	}
 	u.TokensIn, u.TokensOut = total.In, total.Out
 	u.TokensCached, u.TokensCacheWrite = total.Cached, total.CacheWrite
-	u.Models = scorecard.NewModels(models...)
+	slices.Sort(models)
+	u.Models = slices.Compact(slices.DeleteFunc(models, func(name string) bool { return name == "" }))
 	if known {
 		u.Cost = scorecard.Cost{Dollars: math.Round(dollars*1e6) / 1e6, Known: true}
 	}
 	return u
 }
 
-// WithReused is what results would have taken had none been reused.
-func WithReused(results []dispatch.Result, prices budget.Prices) scorecard.Usage {
+// usageWithReused is what results would have taken had none been reused.
+func usageWithReused(results []dispatch.Result, prices budget.Prices) scorecard.Usage {
 	var paid []dispatch.Result
 	for _, result := range results {
 		for _, r := range result.All() {

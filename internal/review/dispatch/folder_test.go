@@ -1,4 +1,4 @@
-package store
+package dispatch
 
 import (
 	"bytes"
@@ -16,26 +16,26 @@ import (
 func key(digit string) string { return strings.Repeat(digit, 64) }
 
 func TestADamagedEntryIsAMiss(t *testing.T) {
-	d := Dir[string](t.TempDir())
-	rig.Must(t, d.Put(key("a"), "blocked"))
+	d := jsonFolder[string](t.TempDir())
+	rig.Must(t, d.put(key("a"), "blocked"))
 	whole, err := os.ReadFile(d.path(key("a")))
 	rig.Must(t, err)
 	for name, data := range map[string][]byte{key("a"): bytes.Replace(whole, []byte("blocked"), []byte("passing"), 1), key("b"): whole, key("c"): whole[:20]} {
 		rig.Must(t, os.WriteFile(d.path(name), data, 0o644))
-		if value, ok := d.Get(name); ok {
+		if value, ok := d.get(name); ok {
 			t.Errorf("%.1s gave %q", name, value)
 		}
 	}
 }
 
 func TestAReaderNeverSeesHalfAWrite(t *testing.T) {
-	d := Dir[string](t.TempDir())
-	rig.Must(t, d.Put(key("a"), ""))
+	d := jsonFolder[string](t.TempDir())
+	rig.Must(t, d.put(key("a"), ""))
 	var group sync.WaitGroup
 	for _, letter := range []string{"x", "y", "z"} {
 		group.Go(func() {
 			for range 20 {
-				if _, ok := d.Get(key("a")); !ok || d.Put(key("a"), strings.Repeat(letter, 100_000)) != nil {
+				if _, ok := d.get(key("a")); !ok || d.put(key("a"), strings.Repeat(letter, 100_000)) != nil {
 					t.Error("a read or a write failed")
 				}
 			}
@@ -45,14 +45,14 @@ func TestAReaderNeverSeesHalfAWrite(t *testing.T) {
 }
 
 func TestPruneKeepsWhatWasUsedLastAndWhatIsNotOurs(t *testing.T) {
-	d := Dir[string](t.TempDir())
+	d := jsonFolder[string](t.TempDir())
 	rig.Must(t, os.WriteFile(filepath.Join(string(d), "notes.json"), make([]byte, 9000), 0o644))
 	for i, digit := range []string{"a", "b", "c"} {
-		rig.Must(t, d.Put(key(digit), strings.Repeat("x", 1000)))
+		rig.Must(t, d.put(key(digit), strings.Repeat("x", 1000)))
 		rig.Must(t, os.Chtimes(d.path(key(digit)), time.Time{}, time.Unix(int64(1000+i), 0)))
 	}
-	d.Get(key("a"))
-	d.Prune(2500)
+	d.get(key("a"))
+	d.prune(2500)
 	left := ""
 	entries, _ := os.ReadDir(string(d))
 	for _, entry := range entries {
@@ -64,8 +64,8 @@ func TestPruneKeepsWhatWasUsedLastAndWhatIsNotOurs(t *testing.T) {
 }
 
 func TestOnlyARegularFileWithinTheLimitIsRead(t *testing.T) {
-	elsewhere := Dir[string](t.TempDir())
-	rig.Must(t, elsewhere.Put(key("a"), "value"))
+	elsewhere := jsonFolder[string](t.TempDir())
+	rig.Must(t, elsewhere.put(key("a"), "value"))
 	whole, err := os.ReadFile(elsewhere.path(key("a")))
 	rig.Must(t, err)
 	padded := func(size int) func(string) error {
@@ -83,10 +83,10 @@ func TestOnlyARegularFileWithinTheLimitIsRead(t *testing.T) {
 		"a pipe":         {func(path string) error { return syscall.Mkfifo(path, 0o644) }, false},
 		"a folder":       {func(path string) error { return os.Mkdir(path, 0o755) }, false},
 	} {
-		d := Dir[string](t.TempDir())
+		d := jsonFolder[string](t.TempDir())
 		rig.Must(t, c.create(d.path(key("a"))))
-		_, got := d.Get(key("a"))
-		gathered := len(d.Gather(func(string) bool { return false })) == 1
+		_, got := d.get(key("a"))
+		gathered := len(d.gather(func(string) bool { return false })) == 1
 		if got != c.read || gathered != c.read {
 			t.Errorf("%s: got %v, gathered %v", name, got, gathered)
 		}
@@ -94,20 +94,20 @@ func TestOnlyARegularFileWithinTheLimitIsRead(t *testing.T) {
 }
 
 func TestAValueThatCouldNotBeReadBackIsRefused(t *testing.T) {
-	err := Dir[string](t.TempDir()).Put(key("a"), strings.Repeat("x", maxEntryBytes))
+	err := jsonFolder[string](t.TempDir()).put(key("a"), strings.Repeat("x", maxEntryBytes))
 	if err == nil || !strings.Contains(err.Error(), "32 MiB") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestAnEntryPastTheLimitCrowdsOutNoOther(t *testing.T) {
-	d := Dir[string](t.TempDir())
-	rig.Must(t, d.Put(key("a"), "value"))
+	d := jsonFolder[string](t.TempDir())
+	rig.Must(t, d.put(key("a"), "value"))
 	rig.Must(t, os.Chtimes(d.path(key("a")), time.Time{}, time.Unix(1000, 0)))
-	rig.Must(t, d.Put(key("b"), ""))
+	rig.Must(t, d.put(key("b"), ""))
 	rig.Must(t, os.Truncate(d.path(key("b")), 4*maxEntryBytes))
-	d.Prune(2 * maxEntryBytes)
-	_, kept := d.Get(key("a"))
+	d.prune(2 * maxEntryBytes)
+	_, kept := d.get(key("a"))
 	if _, err := os.Stat(d.path(key("b"))); !kept || err == nil {
 		t.Errorf("the small one was kept: %v; the large one: %v", kept, err)
 	}

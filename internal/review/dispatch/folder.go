@@ -1,6 +1,4 @@
-// Package store keeps JSON values in a folder, one file for each key. Writes are
-// atomic, so runs can share a folder, and a damaged file reads as absent.
-package store
+package dispatch
 
 import (
 	"crypto/sha256"
@@ -22,8 +20,9 @@ import (
 // maxEntryBytes is far above any real value. Others can write the folder, so it bounds what a read takes.
 const maxEntryBytes = 32 << 20
 
-// Dir is a folder of values of type T. Its keys are SHA-256 digests in hex.
-type Dir[T any] string
+// jsonFolder keeps values of type T, one file for each key, which is a SHA-256 digest in hex.
+// Writes are atomic, so runs can share a folder, and a damaged file reads as absent.
+type jsonFolder[T any] string
 
 var entryName = regexp.MustCompile(`^[0-9a-f]{64}\.json$`)
 
@@ -37,10 +36,10 @@ func checksum(key string, value []byte) string {
 	return fmt.Sprintf("%x", sha256.Sum256(append([]byte(key), value...)))
 }
 
-func (d Dir[T]) path(key string) string { return filepath.Join(string(d), key+".json") }
+func (d jsonFolder[T]) path(key string) string { return filepath.Join(string(d), key+".json") }
 
-// Put stores a value, or fails if Get would find it too large.
-func (d Dir[T]) Put(key string, value T) error {
+// put stores a value, or fails if get would find it too large.
+func (d jsonFolder[T]) put(key string, value T) error {
 	raw, err := json.Marshal(value)
 	if err != nil {
 		return err
@@ -58,8 +57,8 @@ func (d Dir[T]) Put(key string, value T) error {
 	return renameio.WriteFile(d.path(key), data, 0o644, renameio.WithTempDir(string(d)))
 }
 
-// Get returns a value, and marks it as recently used.
-func (d Dir[T]) Get(key string) (value T, ok bool) {
+// get returns a value, and marks it as recently used.
+func (d jsonFolder[T]) get(key string) (value T, ok bool) {
 	data, err := readEntry(d.path(key))
 	var e entry
 	if err != nil || json.Unmarshal(data, &e) != nil || e.Checksum != checksum(key, e.Value) || json.Unmarshal(e.Value, &value) != nil {
@@ -90,8 +89,8 @@ func readEntry(path string) ([]byte, error) {
 
 func readable(info fs.FileInfo) bool { return info.Mode().IsRegular() && info.Size() <= maxEntryBytes }
 
-// Prune removes the least recently used values until the rest fit in limit bytes. It leaves other files alone.
-func (d Dir[T]) Prune(limit int64) {
+// prune removes the least recently used values until the rest fit in limit bytes. It leaves other files alone.
+func (d jsonFolder[T]) prune(limit int64) {
 	files, _ := os.ReadDir(string(d)) // no folder, nothing to prune
 	var entries []fs.FileInfo
 	for _, file := range files {
@@ -110,13 +109,13 @@ func (d Dir[T]) Prune(limit int64) {
 	}
 }
 
-// Gather returns the values anywhere below d, by key. It follows no link, and passes over what skip names.
-func (d Dir[T]) Gather(skip func(path string) bool) map[string][]T {
+// gather returns the values anywhere below d, by key. It follows no link, and passes over what skip names.
+func (d jsonFolder[T]) gather(skip func(path string) bool) map[string][]T {
 	values := map[string][]T{}
 	_ = filepath.WalkDir(string(d), func(path string, file fs.DirEntry, err error) error {
 		if err == nil && file.Type().IsRegular() && entryName.MatchString(file.Name()) && !skip(path) {
 			key := strings.TrimSuffix(file.Name(), ".json")
-			if value, ok := Dir[T](filepath.Dir(path)).Get(key); ok {
+			if value, ok := jsonFolder[T](filepath.Dir(path)).get(key); ok {
 				values[key] = append(values[key], value)
 			}
 		}

@@ -1,4 +1,4 @@
-package change
+package filetype
 
 import (
 	"path"
@@ -65,10 +65,10 @@ func formatOf(file string) format {
 // GeneratedName reports whether a file is named as a lock file, a minified file or a source map is.
 func GeneratedName(file string) bool { return formatOf(file) != nil }
 
-// misnamed reports whether a file has such a name, and is plainly no such thing.
-func misnamed(file, content string) bool {
+// Misnamed reports whether a file has such a name, and is plainly no such thing.
+func Misnamed(file, content string) bool {
 	fits := formatOf(file)
-	return fits != nil && standIn(content) == 0 && !fits(content)
+	return fits != nil && StandIn(content) == 0 && !fits(content)
 }
 
 // sampleBytes is how much of a file is held against a grammar.
@@ -96,7 +96,7 @@ func grammar(line string) format {
 				odd++
 			}
 		}
-		return !script(content) && 4*odd <= all
+		return !Script(content) && 4*odd <= all
 	}
 }
 
@@ -122,7 +122,7 @@ func minifiedScript(content string) bool {
 
 // minifiedStyles allows a rule on each line.
 func minifiedStyles(content string) bool {
-	return !script(content) && !mostly(codeLines(content), func(line string) bool { return len(line) < longLine && isSpaced(line) })
+	return !Script(content) && !mostly(codeLines(content), func(line string) bool { return len(line) < longLine && isSpaced(line) })
 }
 
 func isSpaced(line string) bool { return spaced.MatchString(quoted.ReplaceAllString(line, `""`)) }

@@ -1,4 +1,4 @@
-package main
+package action
 
 import (
 	"context"
@@ -9,25 +9,25 @@ import (
 )
 
 // answer acts on the commands in a comment.
-func (a *action) answer(ctx context.Context) {
+func (j *job) answer(ctx context.Context) {
 	ci.Answerer{
-		Runner: a.runner, Client: a.client, Name: a.place().Name,
-		Rules: func() (ci.WaiveRules, error) { return a.readWaiveRules(ctx) },
+		Runner: j.runner, Client: j.client, Name: j.place().Name,
+		Rules: func() (ci.WaiveRules, error) { return j.readWaiveRules(ctx) },
 		Peek:  func(text string) ci.Recorded { return ci.Recorded(ledger.Peek(text)) },
-	}.Answer(ctx, a.event)
+	}.Answer(ctx, j.event)
 }
 
 // readWaiveRules reads the policy as the review of an empty change would.
-func (a *action) readWaiveRules(ctx context.Context) (ci.WaiveRules, error) {
-	repo, err := a.openRepo(ctx)
+func (j *job) readWaiveRules(ctx context.Context) (ci.WaiveRules, error) {
+	repo, err := j.openRepo(ctx)
 	if err != nil {
 		return ci.WaiveRules{}, err
 	}
-	tip, err := a.event.DefaultTip(ctx, repo)
+	tip, err := j.event.DefaultTip(ctx, repo)
 	if err != nil {
 		return ci.WaiveRules{}, err
 	}
-	subject, err := a.subject(ctx, repo, ci.Range{Base: tip, Head: tip}, tip)
+	subject, err := j.subject(ctx, repo, ci.Range{Base: tip, Head: tip}, tip)
 	return waiveRules(subject.Settings), err
 }
 
