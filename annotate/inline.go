@@ -50,3 +50,18 @@ func (s Shown) Says(now Shown) bool {
 	}
 	return len(s) == len(now) && !slices.ContainsFunc(now, lacks)
 }
+
+// ReadSuggestion returns the suggestion in a text that Inline wrote, or "".
+func ReadSuggestion(text string) string {
+	m := suggestionStart.FindStringSubmatchIndex(text)
+	if m == nil {
+		return ""
+	}
+	suggestion, _, closed := strings.Cut(text[m[1]:], "\n"+text[m[2]:m[3]])
+	if !closed {
+		return ""
+	}
+	return suggestion
+}
+
+var suggestionStart = regexp.MustCompile("(?m)^(`{3,})suggestion\r?\n")

@@ -42,3 +42,14 @@ func TestACancelledRunDoesNotWaitForTheComments(t *testing.T) {
 	holds(t, h.Comments[0].Body, "1.second")
 	equal(t, "conclusion", h.Checks[1].Conclusion, "cancelled")
 }
+
+func TestARewordedThreadKeepsItsSuggestion(t *testing.T) {
+	t.Parallel()
+	h := newHub(t)
+	r := h.report(scorecard.Open)
+	r.Findings[0].Suggestion = "two(`a`);"
+	h.start(Target{Inline: true}).publish(t.Context(), r, Stored.Ledger)
+	r.Findings[0].Claim, r.Findings[0].Suggestion = "It is still wrong.", ""
+	h.start(Target{Inline: true}).publish(t.Context(), r, Stored.Ledger)
+	holds(t, h.ReviewComments[0].Body, "It is still wrong.", "```suggestion\ntwo(`a`);\n```")
+}

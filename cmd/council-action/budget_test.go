@@ -7,12 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/council-action/council-action/internal/review/forecast"
 	"github.com/council-action/council-action/internal/testkit/rig"
 	"github.com/council-action/council-action/internal/testkit/standin"
 	"github.com/council-action/council-action/scorecard"
 )
 
-func planned(t *testing.T, run *rig.Run) (view planView) {
+func planned(t *testing.T, run *rig.Run) (view plannedTotal) {
 	t.Helper()
 	rig.Must(t, json.Unmarshal([]byte(run.Stdout), &view))
 	return view
@@ -103,4 +104,10 @@ prices:
 	// Reviews may take $0.45, so only the premium leaves no room for a second.
 	ends(t, w, w.Action(inputs("model", "plain", "max-cost", "0.5", "concurrency", "1", "cache-dir", "none")), passed)
 	ends(t, w, w.Action(inputs("model", "premium", "max-cost", "0.5", "concurrency", "1", "cache-dir", "none")), gapped+"over_budget")
+}
+
+// plannedTotal is the part of `plan --format json` that these tests read.
+type plannedTotal struct {
+	forecast.Total
+	Delegations []forecast.Delegation
 }

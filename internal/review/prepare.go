@@ -24,7 +24,7 @@ type steps struct {
 }
 
 // prepare searches the change for credentials, and gives each step its part of the subject, the plan and the options.
-func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex codex) (steps, error) {
+func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex codexRunner) (steps, error) {
 	settings, pull := s.Settings, opt.PullRequest
 	role := dispatch.RoleOf(settings)
 	contents := workspace.Contents{Change: s.Change, Loaded: p.Loaded, Rules: s.Rules, Secrets: opt.Secrets, Paths: settings.Paths}
@@ -72,7 +72,7 @@ func knownParts(s Subject, p *plan.Plan, pull PullRequestState, notices []string
 	}
 }
 
-func storeConfig(s Subject, files *workspace.Workspace, opt Options, codex codex) dispatch.StoreConfig {
+func storeConfig(s Subject, files *workspace.Workspace, opt Options, codex codexRunner) dispatch.StoreConfig {
 	c := s.Change
 	return dispatch.StoreConfig{
 		Role: dispatch.RoleOf(s.Settings), CacheDir: s.Settings.CacheDir, Reuses: s.Settings.Reuses(),

@@ -13,8 +13,8 @@ import (
 	"github.com/council-action/council-action/internal/review/workspace"
 )
 
-// codex is what a review needs of a delegate.Runner.
-type codex struct {
+// codexRunner is what a review needs of a delegate.Runner.
+type codexRunner struct {
 	version func() string
 	session func(delegate.Workspace) dispatch.Delegator
 }
@@ -24,10 +24,10 @@ func Run(ctx context.Context, s Subject, p *plan.Plan, opt Options) (Result, err
 	session := func(w delegate.Workspace) dispatch.Delegator {
 		return opt.Runner.Session(w, s.Settings.Model, s.Settings.Effort)
 	}
-	return run(ctx, s, p, opt, codex{opt.Runner.CodexVersion, session})
+	return run(ctx, s, p, opt, codexRunner{opt.Runner.CodexVersion, session})
 }
 
-func run(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex codex) (Result, error) {
+func run(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex codexRunner) (Result, error) {
 	steps, err := prepare(ctx, s, p, opt, codex)
 	if err != nil {
 		return Result{}, err

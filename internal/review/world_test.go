@@ -138,7 +138,7 @@ func (p *pullRequest) review(queued bool) *scorecard.Report {
 		state.GapsAccepted = &scorecard.Waiver{ID: head}
 	}
 	result, err := run(ctx, subject, planned, Options{Key: seal.NewKey(p.key), Progress: func(string) {}, PullRequest: state},
-		codex{func() string { return "1" }, func(delegate.Workspace) dispatch.Delegator { return p }})
+		codexRunner{func() string { return "1" }, func(delegate.Workspace) dispatch.Delegator { return p }})
 	rig.Must(p.t, err)
 
 	text, report := result.Next(state.Prior.Unchanged())
