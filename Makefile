@@ -13,7 +13,7 @@ review: build $(CODEX)/codex
 	@cd "$(REPO:~/%=$(HOME)/%)" && $(WITH_CODEX) "$(CURDIR)/$(BINARY)" review --fail-on-gap=false $(ARGS)
 
 test: $(CODEX)/codex
-	$(WITH_CODEX) go test -count=1 $(ARGS) ./...
+	$(WITH_CODEX) go test -count=1 -timeout 30m $(ARGS) ./...
 
 # It fails if docs/walkthrough.md is not what the run gives. ARGS=-update rewrites that page.
 demo: build $(CODEX)/codex

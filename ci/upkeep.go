@@ -1,7 +1,6 @@
 package ci
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -78,8 +77,8 @@ func (t staleThread) revised(r *scorecard.Report, last edit) string {
 		if !t.isAt(f.Location) || f.Status == scorecard.Fixed {
 			f.Suggestion = "" // it would replace the thread's lines, and not those that it is for
 		}
-		if !foreign && f.Severity == t.severity() { // a new wording leaves the remedy for those lines as good as it was
-			f.Suggestion = cmp.Or(f.Suggestion, annotate.ReadSuggestion(t.text))
+		if !foreign && t.now.Suggestion == "" && f.Severity == t.severity() { // a new wording leaves the remedy for those lines as good as it was
+			f.Suggestion = annotate.ReadSuggestion(t.text)
 		}
 		next.text = annotate.Inline(r, f)
 	}

@@ -43,6 +43,7 @@ var (
 
 // scripted returns a Runner whose model gives each reply in turn, and the last one from then on.
 func scripted(t *testing.T, replies ...standin.Reply) (*delegate.Runner, *standin.Model) {
+	rig.NeedCodex(t)
 	t.Parallel()
 	model := standin.NewModel()
 	t.Cleanup(model.Close)

@@ -44,13 +44,14 @@ func TestABlockersLife(t *testing.T) {
 	t.Parallel()
 	w, comment := blockedOnce(t)
 	w.Push(rig.Files{login: "\n" + after, "old.ts": "use('" + token("short-lived") + "');\n"})
-	ends(t, w, w.Action(evicted(t)), blocked)
-	holds(t, comment.Body, "1 new, 1 still open.", login+":22")
+	open := ends(t, w, w.Action(evicted(t)), blocked).Report().Open()
+	equal(t, "places, and which is carried", []any{open[0].Ref(), open[0].Since != "", open[1].Ref(), open[1].Since != ""}, []any{"old.ts:1", false, login + ":22", true})
 
 	w.Push(rig.Files{"old.ts": "options.trusted = false;\n"})
 	w.Model.Follow(forgetful(scorecard.Opinion{Reason: "Never trusted now.", Target: "old.ts:1", Evidence: "options.trusted = false;"}))
 	run := ends(t, w, w.Action(evicted(t, "second-opinion", "false")), passed)
-	holds(t, comment.Body, "2 fixed", "Never trusted now.", "Revoke it")
+	equal(t, "statuses", statuses(run.Report()), []string{"fixed", "fixed"})
+	holds(t, comment.Body, "Never trusted now.", "Revoke it")
 	lacks(t, told(w)+written(t, w, run), token("short-lived"))
 	holds(t, w.CLI(run.Checkout, nil, "verify", run.Outputs["run-dir"]).Stdout, "verified: ")
 

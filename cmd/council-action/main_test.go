@@ -23,6 +23,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"council-acti
 
 // TestScripts runs the terminal transcripts, against a scripted model that reports the bug in a.ts.
 func TestScripts(t *testing.T) {
+	rig.NeedCodex(t)
 	model := standin.NewModel()
 	t.Cleanup(model.Close)
 	inA := blocker

@@ -103,7 +103,7 @@ func TestThePlanCountsGuidelinesAndInstructions(t *testing.T) {
 	clone := w.Clone()
 	clone.Write(rig.Files{"plain.yml": "guidelines: false\n"})
 	tokens := func(args ...string) int {
-		var view planView
+		var view plannedTotal
 		run := w.CLI(clone, nil, append([]string{"plan", "--format", "json", "--head", "HEAD"}, args...)...)
 		rig.Must(t, json.Unmarshal([]byte(run.Stdout), &view))
 		return view.Delegations[0].Tokens
@@ -134,7 +134,8 @@ func TestACommentWaiverNeedsWritePermissionAndFollowsTheCode(t *testing.T) {
 
 	w.GitHub.Say("owner", "Fine.\r\n"+command+" Only in tests.\r\n")
 	w.Push(rig.Files{login: rig.Lines("above", 5) + after})
-	holds(t, ends(t, w, w.Action(alone), passed).Summary, "Waived by `owner`: Only in tests.")
+	waiver := ends(t, w, w.Action(alone), passed).Report().Findings[0].Waiver
+	equal(t, "who waived, and why", []string{waiver.By, waiver.Reason}, []string{"owner", "Only in tests."})
 	ends(t, w, w.Action(w.Queue()), passed)
 	equal(t, "check", []string{*w.Check().Name, w.Check().Head}, []string{"Council", w.Merge})
 

@@ -48,7 +48,7 @@ func answered(commands ...string) delegate.Outcome {
 
 func config(dir string) StoreConfig {
 	return StoreConfig{
-		CacheDir: dir, Reuses: true, Head: tree{"a.ts": "1", "lib/b.ts": "1", "c.ts": "1"}, Base: map[string]string{"gone.ts": "1"},
+		CacheDir: dir, Reuses: dir != "none", Head: tree{"a.ts": "1", "lib/b.ts": "1", "c.ts": "1"}, Base: map[string]string{"gone.ts": "1"},
 		TrackedIn:    func(_ context.Context, folder string) (string, []string, error) { return folder, nil, nil },
 		CodexVersion: func() string { return "1" }, Key: seal.NewKey("a key that is long enough"),
 	}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"testing"
 
 	"github.com/council-action/council-action/internal/testkit/standin"
 )
@@ -39,11 +40,20 @@ func NewWorld(t T, binary string, base, head Files) *World {
 	return w
 }
 
-func newWorld(t T, binary string) *World {
+// NeedCodex leaves a test out of `go test -short`. In any other run, a missing Codex fails it.
+func NeedCodex(t T) {
 	t.Helper()
+	if test, isTest := t.(testing.TB); isTest && testing.Short() {
+		test.Skip("it runs Codex")
+	}
 	if _, err := exec.LookPath("codex"); err != nil {
 		t.Fatalf("there is no codex on PATH: run this through make, which installs it")
 	}
+}
+
+func newWorld(t T, binary string) *World {
+	t.Helper()
+	NeedCodex(t)
 	binary, err := filepath.Abs(binary)
 	Must(t, err)
 	w := &World{Origin: NewRepo(t), Model: standin.NewModel(), Home: TempDir(t), t: t, binary: binary}
