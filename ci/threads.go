@@ -34,7 +34,7 @@ type period struct {
 
 const (
 	unknownSeverity scorecard.Severity = "unknown"
-	untilLastEdit                      = "the last edit"
+	untilLastEdit   string             = "the last edit"
 )
 
 // threads returns our review comments, whichever name they were posted under.

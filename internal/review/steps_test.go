@@ -65,15 +65,15 @@ func prepared(t *testing.T) (steps, ledger.Prior) {
 
 func TestRecall(t *testing.T) {
 	s, prior := prepared(t)
-	prior.Credit = ledger.NewCredit(s.recaller.files, map[string]bool{"b.ts": true}, prior.Key())
+	prior.Credit = ledger.NewCredit(s.files, map[string]bool{"b.ts": true}, prior.Key())
 	prior.Findings = []ledger.Finding{{Checked: scorecard.Checked{Status: scorecard.Open, Location: scorecard.Location{Path: "a.ts"}, Finding: unsigned}}}
 	for name, c := range map[string]struct {
 		files  []ledger.File
 		spends bool
 		want   string
 	}{
-		"with credit":   {s.recaller.files, true, "map[b.ts:true] a.ts:1"},
-		"with no cache": {s.recaller.files, false, "map[] a.ts:1"},
+		"with credit":   {s.files, true, "map[b.ts:true] a.ts:1"},
+		"with no cache": {s.files, false, "map[] a.ts:1"},
 		"as a shard is": {nil, true, "map[] a.ts:1"},
 	} {
 		r := s.recaller
