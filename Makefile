@@ -1,5 +1,5 @@
 REPO ?= .
-VERSION ?= $(shell git describe --tags --always --dirty)
+VERSION ?= $(shell git describe --tags --always --dirty --abbrev=40)
 
 CODEX_VERSION := $(shell cat internal/codex/VERSION)
 CODEX := .tools/codex-$(CODEX_VERSION)/node_modules/.bin

@@ -7,4 +7,4 @@ rules:
         "*": hash-pin
   secrets-outside-env:
     # A review needs the model's key on every pull request's branch, so an environment could restrict nothing.
-    ignore: [advisory.yml, forks.yml, organisation.yml, other-model.yml, required.yml, review.yml, scan.yml, shards.yml]
+    ignore: [advisory.yml, commands.yml, organisation.yml, other-model.yml, required.yml, review.yml, scan.yml, shards.yml]

@@ -6,7 +6,7 @@ on:
 permissions: {}
 jobs:
   azure:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     permissions:
       contents: read
       checks: write

@@ -17,7 +17,7 @@ jobs:
     # A skipped job counts as passed, so on a draft it is skipped under another name.
     name: ${{ github.event.pull_request.draft && 'draft' || 'review' }}
     if: ${{ !github.event.pull_request.draft }}
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@df4cb1c069e1874edd31b4311f1884172cec0e10 # v6.0.3

@@ -11,7 +11,7 @@ concurrency:
   cancel-in-progress: true
 jobs:
   shard:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 45
     permissions:
       contents: read
@@ -39,7 +39,7 @@ jobs:
     needs: shard
     # A skipped job would count as passed, so this one runs whatever became of the shards.
     if: always()
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:
       contents: read

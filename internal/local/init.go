@@ -15,7 +15,8 @@ func (t Terminal) Init(ctx context.Context) error {
 		return err
 	}
 	defer repo.Close()
-	files, err := starter.Write(repo.Root)
+	pin := starter.OwnPin(ctx, t.Version)
+	files, err := starter.Write(repo.Root, pin)
 	for _, f := range files {
 		if f.Kept {
 			fmt.Fprintf(t.Out, "Kept %s, which is already there.\n", f.Path)
@@ -26,5 +27,5 @@ func (t Terminal) Init(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return t.write("\n" + starter.Steps)
+	return starter.WriteSteps(t.Out, repo.Root, files, pin)
 }

@@ -6,6 +6,11 @@
 # A gap, such as an outage or a missing key, fails it too, unless this is never.
 fail-on: blocker
 
+# Dollars for a million tokens, from your provider's price list, under the name of the model that you use. These figures are made up.
+# With prices, a report says what its review cost, and max-cost can limit that.
+# prices:
+#   your-model: {input: 2, cached: 0.5, output: 10}
+
 # Files that need no review. Lock files and binaries are skipped anyway.
 # exclude:
 #   - vendor

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/policy"
@@ -20,13 +19,13 @@ var (
 	commandsWorkflow string
 	//go:embed council.yml
 	firstPolicy string
-
-	// Steps says what is left for a person to do.
-	//go:embed steps.txt
-	Steps string
 )
 
-const workflows = ".github/workflows"
+const (
+	workflows    = ".github/workflows"
+	reviewPath   = workflows + "/council.yml"
+	commandsPath = workflows + "/council-commands.yml"
+)
 
 // File is one of the files that a repository starts from.
 type File struct {
@@ -38,7 +37,7 @@ type File struct {
 }
 
 // Write adds the files that the checkout at dir lacks. With an error, it returns those that it got to.
-func Write(dir string) (done []File, _ error) {
+func Write(dir string, pin Pin) (done []File, _ error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
@@ -51,8 +50,8 @@ func Write(dir string) (done []File, _ error) {
 		return nil, fmt.Errorf("the folder %s cannot be made, so nothing was written: %w", workflows, err)
 	}
 	for _, f := range []File{
-		{Path: path.Join(workflows, "council.yml"), Purpose: "reviews pull requests and the merge queue", content: reviewWorkflow},
-		{Path: path.Join(workflows, "council-commands.yml"), Purpose: "answers /council commands in comments", content: commandsWorkflow},
+		{Path: reviewPath, Purpose: "reviews pull requests and the merge queue", content: pin.apply(reviewWorkflow)},
+		{Path: commandsPath, Purpose: "answers /council commands in comments", content: pin.apply(commandsWorkflow)},
 		{Path: policy.DefaultPath, Purpose: "is the policy", content: firstPolicy},
 	} {
 		err := create(root, f.Path, f.content)

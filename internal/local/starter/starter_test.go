@@ -31,4 +31,7 @@ func TestThePolicysExamplesLoadOnceUncommented(t *testing.T) {
 	if !p.Settings.Excludes("vendor/a.go") {
 		t.Errorf("the example excludes nothing:\n%s", uncommented)
 	}
+	if got := p.Settings.Prices["your-model"].Output; got != 10 {
+		t.Errorf("the example's price of output is %v, want 10", got)
+	}
 }
