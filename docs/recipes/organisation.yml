@@ -1,5 +1,7 @@
 # Keep this in the repository that holds the organisation's policy, and require it in a ruleset ("Require workflows to pass before merging").
 # A ruleset ignores event filters and does not support cancel-in-progress. It starts no run when a draft becomes ready, so drafts are reviewed too.
+# It starts none on a comment either. So each repository keeps its own copy of commands.yml, with `extends` and `policy-token` as below.
+# Name this file council.yml, or else name it in the input `workflow` there.
 name: Council
 on:
   pull_request:
@@ -10,7 +12,7 @@ permissions:
   pull-requests: write
 jobs:
   review:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@df4cb1c069e1874edd31b4311f1884172cec0e10 # v6.0.3
