@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,6 +64,8 @@ func (d *Discussion) postReview(ctx context.Context, r *scorecard.Report, name s
 	}
 
 	// One bad comment rejects the whole review, and GitHub does not say which. That one stays in the summary.
+	var refused []string
+	var cause error
 	for i, c := range review.Comments {
 		err := d.client.retrier.writeOnce(ctx, func() error {
 			_, _, err := d.client.api.PullRequests.CreateComment(ctx, d.client.owner, d.client.repo, d.number, &github.PullRequestComment{
@@ -70,9 +73,15 @@ func (d *Discussion) postReview(ctx context.Context, r *scorecard.Report, name s
 			})
 			return err
 		}, stored(findings[i]))
-		if err != nil && status(err) != http.StatusUnprocessableEntity {
+		if status(err) == http.StatusUnprocessableEntity {
+			refused = append(refused, findings[i].Ref())
+			cause = cmp.Or(cause, err)
+		} else if err != nil {
 			return err
 		}
 	}
-	return nil
+	if cause == nil {
+		return nil
+	}
+	return fmt.Errorf("GitHub refused %d of %d, the first at %s. The summary comment has those findings. (%w)", len(refused), len(findings), refused[0], cause)
 }

@@ -131,7 +131,7 @@ func TestACancelledRunChangesOnlyTheLedger(t *testing.T) {
 	before := h.blocked().Comments[0].Body
 	h.start(Target{Inline: true}).publish(cancelled(), h.report(scorecard.Fixed), store("1.second"))
 	equal(t, "comment", h.Comments[0].Body, strings.Replace(before, "1.first", "1.second", 1))
-	equal(t, "conclusion, and marked fixed", []any{h.Checks[3].Conclusion, h.discussion().threads()[0].fixed}, []any{"cancelled", false})
+	equal(t, "conclusion, and marked fixed", []any{h.Checks[3].Conclusion, h.discussion().threads()[0].state.Status() == scorecard.Fixed}, []any{"cancelled", false})
 }
 
 func TestTheQueueCommentsOnlyAboutFailure(t *testing.T) {

@@ -3,6 +3,8 @@ package ci
 import (
 	"context"
 	"slices"
+
+	"github.com/council-action/council-action/scorecard"
 )
 
 // Stored is what a pull request's comments hold just before the summary is written.
@@ -12,7 +14,7 @@ type Stored struct {
 	Head    string
 	// Waivers were given while the review ran, by people who may waive.
 	Waivers []CommentWaiver
-	// OpenThreads are the ids of the findings whose inline thread is not marked as fixed.
+	// OpenThreads are the ids of the findings whose inline thread is not marked as fixed. One that is waived or withdrawn can still become so.
 	OpenThreads []string
 }
 
@@ -28,7 +30,7 @@ func (s Stored) Ledger() string {
 func (d *Discussion) storedSince(ctx context.Context, earlier *Discussion, rules WaiveRules) Stored {
 	now := Stored{Ledgers: d.Ledgers, Head: d.headNow}
 	for _, t := range d.ownThreads() {
-		if !t.fixed {
+		if t.state.Status() != scorecard.Fixed {
 			now.OpenThreads = append(now.OpenThreads, t.finding)
 		}
 	}

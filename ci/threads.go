@@ -12,14 +12,16 @@ import (
 )
 
 // inlineForm is the start of our review comments. Later runs read it, so it must go on matching those that were posted.
-var inlineForm = regexp.MustCompile(`^(` + markerStart + `(\w+) finding (\w+) by \S* -->\r?\n)(?:<!-- showed (.*) -->\r?\n)?(✅ \*\*Fixed\*\*.*\n\r?\n)?`)
+var inlineForm = regexp.MustCompile(`^(` + markerStart + `(\w+) finding (\w+) by \S* -->\r?\n)(?:<!-- showed (.*) -->\r?\n)?`)
 
 // thread is a review comment of ours.
 type thread struct {
 	comment
 	key, finding string
-	marker, text string
-	fixed        bool
+	marker       string
+	state        annotate.State
+	// text is what it says while its finding is open.
+	text string
 	// past holds what it showed before its severity changed, oldest first.
 	past []period
 }
@@ -41,7 +43,8 @@ const (
 func (d *Discussion) threads() (all []thread) {
 	for _, c := range d.reviewComments {
 		if m := inlineForm.FindStringSubmatch(c.Body); m != nil && d.ours(c) {
-			all = append(all, thread{comment: c, key: m[2], finding: m[3], marker: m[1], past: parsePeriods(m[4]), fixed: m[5] != "", text: c.Body[len(m[0]):]})
+			state, text := annotate.ReadState(c.Body[len(m[0]):])
+			all = append(all, thread{comment: c, key: m[2], finding: m[3], marker: m[1], past: parsePeriods(m[4]), state: state, text: text})
 		}
 	}
 	return all
