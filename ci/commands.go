@@ -24,7 +24,7 @@ type Commands struct {
 // CommentWaiver is a waiver that was given in a comment.
 type CommentWaiver struct {
 	scorecard.Waiver
-	// Comment is a key that stays the comment's, such as "c123", or "r456" for one on the diff.
+	// Comment is a key that stays the comment's, such as "c123", "r456" for one on the diff, or "v789" for a review's body.
 	Comment string
 	// AtMost is the severity that its thread showed, if it is a reply that names no id.
 	AtMost scorecard.Severity
@@ -53,7 +53,7 @@ func (c comment) commands() []command {
 func (d *Discussion) commandsIn(c comment) (commands []postedCommand) {
 	for _, parsed := range c.commands() {
 		cmd := postedCommand{command: parsed, in: c}
-		if cmd.verb == waive && c.Thread != 0 {
+		if cmd.verb == waive && c.Thread != 0 && !cmd.oneOfSeveral {
 			threads := d.threads()
 			// A reason can start with a word that is hexadecimal by chance, such as "dead" or "a".
 			if i := slices.IndexFunc(threads, func(t thread) bool { return t.ID == c.Thread }); i >= 0 && len(cmd.id) != len(threads[i].finding) {
@@ -67,11 +67,12 @@ func (d *Discussion) commandsIn(c comment) (commands []postedCommand) {
 	return commands
 }
 
-// postedCommands returns every command, oldest first.
+// postedCommands returns every command that asks something of a review, oldest first. The others only get a reply.
 func (d *Discussion) postedCommands() (all []postedCommand) {
 	for _, c := range slices.Concat(d.comments, d.reviewComments) {
 		all = append(all, d.commandsIn(c)...)
 	}
+	all = slices.DeleteFunc(all, func(cmd postedCommand) bool { return cmd.asksForHelp() || cmd.misplaced != "" })
 	slices.SortStableFunc(all, func(a, b postedCommand) int {
 		return cmp.Or(a.in.Created.Compare(b.in.Created), cmp.Compare(a.in.ID, b.in.ID))
 	})
@@ -123,10 +124,12 @@ func (d *Discussion) unreadNotices() []string {
 // fault says what is wrong with a command, whoever gave it, or is "".
 func (c command) fault(head string) string {
 	switch {
+	case c.asksForHelp():
+		return strings.TrimSuffix(helpText(), ".")
+	case c.misplaced != "":
+		return c.misplaced
 	case c.verb == reviewAgain:
 		return ""
-	case c.verb != waive && c.verb != acceptGaps:
-		return "the commands are `/council waive ID REASON`, `/council accept-gaps HEAD_SHA REASON` and `/council review`"
 	case c.id == "" || c.reason == "" || c.reason == "REASON":
 		return "it needs an id or commit, and then a reason on the same line"
 	case c.verb == waive || c.id == head:

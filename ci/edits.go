@@ -29,8 +29,8 @@ func (e edit) byOther(c comment) bool {
 	return e.by != "" && !strings.EqualFold(e.by, strings.TrimSuffix(c.User.Login, "[bot]"))
 }
 
-// touched reports whether a comment may have been edited. Other things move its time too.
-func (c comment) touched() bool { return !c.Updated.Equal(c.Created) }
+// touched reports whether a comment may have been edited. Other things move its time too, and a review has none.
+func (c comment) touched() bool { return c.isReview || !c.Updated.Equal(c.Created) }
 
 // lastEdits returns the last edit of each comment, by its key. Anyone with write permission can edit
 // any comment, and only GraphQL says who did. It asks only about those that were touched.

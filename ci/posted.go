@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/council-action/council-action/scorecard"
 )
 
-// comment is a comment on a pull request, or on its diff.
+// comment is a comment on a pull request or on its diff, or the body of a review.
 type comment struct {
 	ID      int64
 	NodeID  string `json:"node_id"`
@@ -24,15 +25,36 @@ type comment struct {
 	StartLine int `json:"start_line"`
 	Line      int
 
-	onDiff bool
+	onDiff, isReview bool
 }
 
-// key tells comments apart. Those on the diff have ids of their own.
+// reviewJSON is a review. It has no time of its last edit.
+type reviewJSON struct {
+	comment
+	State     string
+	Submitted time.Time `json:"submitted_at"`
+}
+
+// pending reports whether it is a draft, which only its author sees. Events give the state in lower case.
+func (r reviewJSON) pending() bool { return strings.EqualFold(r.State, "pending") }
+
+func (r reviewJSON) body() comment {
+	c := r.comment
+	c.Created = r.Submitted
+	c.isReview = true
+	return c
+}
+
+// key tells comments apart. Reviews, and comments on the diff, have ids of their own.
 func (c comment) key() string {
-	if c.onDiff {
+	switch {
+	case c.onDiff:
 		return fmt.Sprint("r", c.ID)
+	case c.isReview:
+		return fmt.Sprint("v", c.ID)
+	default:
+		return fmt.Sprint("c", c.ID)
 	}
-	return fmt.Sprint("c", c.ID)
 }
 
 // isAt reports whether a review comment is on exactly these lines.
@@ -42,6 +64,17 @@ func (c comment) isAt(l scorecard.Location) bool {
 
 func (c *Client) comments(ctx context.Context, number int) ([]comment, error) {
 	return list[comment](ctx, c, c.path("issues/%d/comments", number))
+}
+
+// reviews returns the body of each review that was submitted.
+func (c *Client) reviews(ctx context.Context, number int) (bodies []comment, err error) {
+	all, err := list[reviewJSON](ctx, c, c.path("pulls/%d/reviews", number))
+	for _, r := range all {
+		if !r.pending() {
+			bodies = append(bodies, r.body())
+		}
+	}
+	return bodies, err
 }
 
 func (c *Client) reviewComments(ctx context.Context, number int) ([]comment, error) {

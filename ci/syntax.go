@@ -2,62 +2,118 @@ package ci
 
 import (
 	"regexp"
+	"slices"
 	"strings"
-
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
+	"unicode"
 )
 
-// The verbs of commands.
-const (
-	waive       = "waive"
-	acceptGaps  = "accept-gaps"
-	reviewAgain = "review"
-)
-
-// command is a line that starts with /council. Its verb can be any word.
+// command is what follows /council on a line. Its verb can be any word. A waiver of several findings is a command for each.
 type command struct {
 	verb string
 	// words are all that follows the verb. id is the first of them if that is hexadecimal, and reason the others.
 	words, id, reason string
+	// oneOfSeveral says that the line has more ids, which are no part of the reason.
+	oneOfSeveral bool
+	// misplaced says why it cannot be obeyed where it stands, or is "".
+	misplaced string
 }
 
-var (
-	commandLine = regexp.MustCompile("(?i)^`?/council(?:$|\\s+([\\w-]*):?\\s*(.*)$)")
-	leadingID   = regexp.MustCompile("(?i)^`?([0-9a-f]+)\\b`?[:;,.]?\\s*")
+const (
+	inMidLine  = "it must start a line"
+	underQuote = "it shows as part of the quote above it, so put an empty line between them"
 )
 
-// paragraphLines returns the lines of a comment's own paragraphs, and so none of a code block, a quote or hidden HTML.
-func paragraphLines(body string) (lines []string) {
-	source := []byte(body)
-	for block := goldmark.DefaultParser().Parse(text.NewReader(source)).FirstChild(); block != nil; block = block.NextSibling() {
-		if block.Kind() == ast.KindParagraph {
-			lines = append(lines, strings.Split(string(block.Lines().Value(source)), "\n")...)
-		}
-	}
-	return lines
-}
+// idForm is a finding's id, give or take a digit: a mistyped one must be refused, and not pass for the start of the reason.
+const idForm = "[0-9a-f]{11,13}"
 
-// parseCommands reads the commands that start a line. Our own comments hold text
+var (
+	// commandWord is not the end of a path or a link.
+	commandWord = regexp.MustCompile(`(?i)(?:^|[^\pL\d/.~-]|\pL\.)(/council)\b`)
+	commandLine = regexp.MustCompile(`(?i)^/council(?:[:,.?!]*$|[:,]? ([\w-]*):? ?(.*)$)`)
+	leadingID   = regexp.MustCompile("(?i)^`?([0-9a-f]+)\\b`?[:;,.]?\\s*")
+	furtherID   = regexp.MustCompile("(?i)^(?:[,&+/] ?|and )?`?(" + idForm + ")\\b`?[:;,.]?\\s*")
+	wholeID     = regexp.MustCompile("^" + idForm + "$")
+	// namesSomething is an id or a commit, and no word that is hexadecimal by chance.
+	namesSomething = regexp.MustCompile("^" + idForm)
+)
+
+// parseCommands reads a comment's commands, also those that are misplaced. Our own comments hold text
 // from the change, and with a personal token their author has write permission.
 func parseCommands(body string) (commands []command) {
 	if strings.HasPrefix(body, markerStart) || !strings.Contains(strings.ToLower(body), "/council") {
 		return nil
 	}
-	for _, line := range paragraphLines(sendersWords(body)) {
-		line = strings.Join(strings.Fields(line), " ") // a pasted command can have no-break spaces
-		m := commandLine.FindStringSubmatch(line)
-		if m == nil {
+	body = sendersWords(body)
+	places := placements(body)
+	for line := range strings.Lines(body) {
+		commands = append(commands, lineCommands(line, places)...)
+		places = places[len(line):]
+	}
+	return commands
+}
+
+// maxMentions is how many times /council is tried on one line, each of which reads the rest of it.
+const maxMentions = 10
+
+// lineCommands reads the first command on a line. places starts where the line does.
+func lineCommands(line string, places []placement) []command {
+	for _, m := range commandWord.FindAllStringSubmatchIndex(line, maxMentions) {
+		before, typed := strings.TrimFunc(line[:m[2]], invisible), line[m[2]:]
+		place, starts := places[m[2]], before == "" || before == "`"
+		if place == notSaid || strings.HasPrefix(before, ">") || place == inQuote && !starts {
 			continue
 		}
-		if strings.HasPrefix(line, "`") {
-			m[2] = strings.TrimSuffix(m[2], "`")
+		c, ok := parseCommand(typed, strings.HasSuffix(before, "`"))
+		switch {
+		case !ok:
+			continue
+		case place == inQuote:
+			c.misplaced = underQuote
+		case starts:
+		case !c.known(), place == inCodeSpan && (!namesSomething.MatchString(c.id) || strings.HasPrefix(c.reason, "REASON")):
+			continue // it is talk about commands
+		default:
+			c.misplaced = inMidLine
 		}
-		c := command{verb: strings.ToLower(m[1]), words: m[2], reason: m[2]}
-		if id := leadingID.FindStringSubmatch(c.words); id != nil {
-			c.id, c.reason = strings.ToLower(id[1]), c.words[len(id[0]):]
+		return c.perID()
+	}
+	return nil
+}
+
+func invisible(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
+
+// parseCommand reads the rest of a line from /council on. backquoted says that it was pasted as a code span.
+func parseCommand(typed string, backquoted bool) (c command, ok bool) {
+	m := commandLine.FindStringSubmatch(strings.Join(strings.Fields(typed), " ")) // a pasted command can have no-break spaces
+	if m == nil {
+		return c, false
+	}
+	words := m[2]
+	if backquoted {
+		words = strings.TrimSuffix(words, "`")
+	}
+	c = command{verb: strings.ToLower(m[1]), words: words, reason: words}
+	if id := leadingID.FindStringSubmatch(words); id != nil {
+		c.id, c.reason = strings.ToLower(id[1]), words[len(id[0]):]
+	}
+	return c, true
+}
+
+// perID returns a command for each finding that a waiver names.
+func (c command) perID() (commands []command) {
+	if c.verb != waive || !wholeID.MatchString(c.id) {
+		return []command{c}
+	}
+	ids := []string{c.id}
+	for m := furtherID.FindStringSubmatch(c.reason); m != nil; m = furtherID.FindStringSubmatch(c.reason) {
+		c.reason = c.reason[len(m[0]):]
+		c.oneOfSeveral = true
+		if id := strings.ToLower(m[1]); !slices.Contains(ids, id) {
+			ids = append(ids, id)
 		}
+	}
+	for _, id := range ids {
+		c.id = id
 		commands = append(commands, c)
 	}
 	return commands
