@@ -61,6 +61,8 @@ inputs:
     description: Whether findings also become review comments. Unset means the policy's, or else false.
   name:
     description: Name of the check, and key of the summary comment. Unset means Council.
+  workflow:
+    description: File of the review's workflow, which a command runs again if the comment records no run, as for a fork. Unset means council.yml.
   out-dir:
     description: Folder that gets the run's files. Unset means .council.
   cache-dir:
@@ -220,6 +222,7 @@ runs:
         INPUT_SECOND_OPINION: ${{ inputs.second-opinion }}
         INPUT_INLINE_COMMENTS: ${{ inputs.inline-comments }}
         INPUT_NAME: ${{ inputs.name }}
+        INPUT_WORKFLOW: ${{ inputs.workflow }}
         INPUT_OUT_DIR: ${{ inputs.out-dir }}
         INPUT_CACHE_DIR: ${{ steps.reuse.outputs.folder || inputs.cache-dir }}
         INPUT_SHARD: ${{ inputs.shard }}

@@ -15,91 +15,160 @@ import (
 
 // Recorded is what a ledger says of the review that wrote it.
 type Recorded struct {
-	// Run is the workflow run, or 0 if the ledger names none, and Head the commit that it reviewed.
+	// Run is the last run of the pull request's own job, or 0 if the ledger names none, and Head the commit that it was for.
 	Run  int64
 	Head string
+	// Keyless says that that run could not review for want of a key.
+	Keyless bool
+	// Covered is the commit whose every file was reviewed with no gap, or "".
+	Covered string
 	// IDs are its findings', and MoreIDs says that it had no room for all that were shown.
 	IDs     []string
 	MoreIDs bool
 }
 
-// Answerer answers the commands in a new comment. It reviews nothing and decides nothing:
-// it runs the review's workflow again, and that reads the commands for itself.
+// Answerer answers the commands in a new comment. It decides nothing: it runs the review's workflow again, and that reads the commands
+// for itself. Only where the pull request's own runs have no key does it review first, for them to go by.
 type Answerer struct {
 	Runner *Runner
 	Client *Client
-	// Name is the review's.
-	Name string
+	// Name is the review's, and Workflow the file of its workflow if the ledger records no run.
+	Name, Workflow string
 	// Rules is called only if the comment holds a command.
 	Rules func() (WaiveRules, error)
 	Peek  func(ledger string) Recorded
+	// HasKey says that this job can call a model.
+	HasKey bool
+	// Review reviews the event's pull request, and writes the comment. Refresh writes it from the ledger alone, with no model.
+	Review, Refresh func(ctx context.Context, e Event) error
+}
+
+// hearing is what becomes of a comment's commands.
+type hearing struct {
+	*Discussion
+	comment  comment
+	auth     *authority
+	recorded Recorded
+	// err says why the commands could not be checked.
+	err error
+	// obeyed are those that count. refusals say why the others do not, and allowed that one came from someone who may give it.
+	obeyed   []postedCommand
+	refusals []string
+	allowed  bool
+}
+
+// hear posts nothing. It returns nil if the event has no command.
+func (a Answerer) hear(ctx context.Context, e Event) *hearing {
+	if e.comment == nil || len(e.comment.commands()) == 0 {
+		return nil
+	}
+	h := &hearing{comment: *e.comment}
+	var reading sync.WaitGroup
+	reading.Go(func() { h.Discussion = a.Client.discussion(ctx, PullRequest{Number: e.commentOn}, a.Name) })
+	rules, rulesErr := a.Rules()
+	reading.Wait()
+	commands := h.commandsIn(h.comment)
+	h.auth, h.recorded = h.authority(ctx, rules, commands), a.Peek(h.summary.ledger)
+	h.err = cmp.Or(rulesErr, h.pullErr, h.Discussion.err)
+	if h.err == nil && h.comment.onDiff {
+		h.err = h.reviewErr
+	}
+	if h.err != nil {
+		return h
+	}
+	for _, cmd := range commands {
+		why := h.auth.refusal(ctx, cmd)
+		if why == "" {
+			h.allowed = true
+			why = h.fault(cmd)
+		}
+		if why == "" {
+			h.obeyed = append(h.obeyed, cmd)
+		} else if text := ignored(cmd, why); !slices.Contains(h.refusals, text) {
+			h.refusals = append(h.refusals, text)
+		}
+	}
+	return h
+}
+
+func (h *hearing) fault(cmd postedCommand) string {
+	why := cmd.fault(h.PullRequest.Head)
+	if why == "" && cmd.verb == waive && !h.hasFinding(h.recorded, cmd.id) {
+		return h.unknown(cmd.id)
+	}
+	return why
+}
+
+// needsReview reports whether someone with write access asks for what the pull request's own runs cannot do.
+func (h *hearing) needsReview() bool {
+	return h.PullRequest.keyless(h.recorded) && slices.ContainsFunc(h.obeyed, func(cmd postedCommand) bool { return cmd.verb == reviewAgain })
+}
+
+// WillReview reports whether Answer would call a model. It posts nothing.
+func (a Answerer) WillReview(ctx context.Context, e Event) bool {
+	if !a.HasKey {
+		return false
+	}
+	h := a.hear(ctx, e)
+	return h != nil && h.needsReview()
 }
 
 // Answer acts on the event's comment. What goes wrong is named in a reply or the log.
 func (a Answerer) Answer(ctx context.Context, e Event) {
-	if e.comment == nil || len(e.comment.commands()) == 0 {
+	h := a.hear(ctx, e)
+	if h == nil {
 		a.Runner.Print("There is no new `/council` command on an open pull request, so there is nothing to do.")
 		return
 	}
-	var reading sync.WaitGroup
-	var d *Discussion
-	reading.Go(func() { d = a.Client.discussion(ctx, PullRequest{Number: e.commentOn}, a.Name) })
-	rules, rulesErr := a.Rules()
-	reading.Wait()
-	c := *e.comment
-	auth := d.authority(ctx, rules, d.commandsIn(c))
-
-	err := cmp.Or(rulesErr, d.pullErr, d.err)
-	if err == nil && c.onDiff {
-		err = d.reviewErr
-	}
-	if err == nil {
-		a.obey(ctx, d, c, auth)
-		return
-	}
-	a.Runner.warn("The command could not be checked", "pull-requests: write", err)
-	if auth.needsWrite(ctx, c.User.Login) == "" {
-		a.reply(ctx, d, c, c.key(), "The command could not be checked, so nothing was re-run. This workflow run's log says why. "+nextRunReads)
+	d, c := h.Discussion, h.comment
+	byWriter := func() bool { return h.auth.needsWrite(ctx, c.User.Login) == "" }
+	switch {
+	case h.err != nil:
+		a.Runner.warn("The command could not be checked", "pull-requests: write", h.err)
+		if byWriter() {
+			a.reply(ctx, d, c, c.key(), "The command could not be checked, so nothing was re-run. This workflow run's log says why. "+nextRunReads)
+		}
+	case len(h.obeyed) > 0:
+		a.reply(ctx, d, c, c.key(), append(h.refusals, a.obey(ctx, e, h)...)...)
+	case h.allowed:
+		a.reply(ctx, d, c, c.key(), h.refusals...)
+	case byWriter():
+		a.reply(ctx, d, c, "for "+c.User.Login, h.refusals...) // so each refusal is said to them once
+	default:
+		a.Runner.Print(strings.Join(h.refusals, "\n")) // anyone can comment, and must not be able to make us post
 	}
 }
 
-const nextRunReads = "The next review reads it, so re-run the review's job."
+const (
+	nextRunReads = "The next review reads it, so re-run the review's job."
+	needsKey     = "This pull request's own runs get no key for the model, so this job would have to review it, and it has none either. " +
+		"In the commands workflow, give the action `openai-api-key: ${{ secrets.OPENAI_API_KEY }}` under `with`, and comment again. " +
+		"Comment in the conversation: GitHub gives no secrets to the job of a review or an inline comment on such a pull request."
+)
 
-func (a Answerer) obey(ctx context.Context, d *Discussion, c comment, auth *authority) {
-	recorded, head := a.Peek(d.summary.ledger), d.PullRequest.Head
-	var says []string
-	allowed, valid := false, false
-	for _, cmd := range d.commandsIn(c) {
-		why := auth.refusal(ctx, cmd)
-		if why == "" {
-			allowed = true
-			why = cmd.fault(head)
-			if why == "" && cmd.verb == waive && !d.hasFinding(recorded, cmd.id) {
-				why = d.unknown(cmd.id)
-			}
-		}
-		if why == "" {
-			valid = true
-		} else if text := ignored(cmd, why); !slices.Contains(says, text) {
-			says = append(says, text)
-		}
-	}
+// obey has the commands take effect, and returns what stood in the way.
+func (a Answerer) obey(ctx context.Context, e Event, h *hearing) (obstacles []string) {
+	pr := h.PullRequest
 	switch {
-	case valid:
-		if obstacle := a.rerun(ctx, recorded, head); obstacle != "" {
-			says = append(says, obstacle)
-		} else {
-			a.Runner.Print("The review is running again.")
-			a.Runner.warn("The comment got no reaction", "pull-requests: write", a.Client.thumbsUp(ctx, c))
+	case h.needsReview() && !a.HasKey:
+		obstacles = append(obstacles, needsKey)
+		if len(h.obeyed) == 1 {
+			return obstacles
 		}
-		a.reply(ctx, d, c, c.key(), says...)
-	case allowed:
-		a.reply(ctx, d, c, c.key(), says...)
-	case auth.needsWrite(ctx, c.User.Login) == "":
-		a.reply(ctx, d, c, "for "+c.User.Login, says...) // so each refusal is said to them once
-	default:
-		a.Runner.Print(strings.Join(says, "\n")) // anyone can comment, and must not be able to make us post
+	case h.needsReview():
+		a.react(ctx, h.comment, "eyes")
+		if err := a.Review(ctx, e.reviewing(pr)); err != nil {
+			return []string{fmt.Sprintf("The review could not run: %v. This workflow run's log has more.", err)}
+		}
+	case pr.keyless(h.recorded) && h.recorded.Covered == pr.Head:
+		_ = a.Refresh(ctx, e.reviewing(pr)) // the log has it, and the verdict does not depend on it
 	}
+	if obstacle := a.rerun(ctx, h.recorded, pr.Head); obstacle != "" {
+		return append(obstacles, obstacle)
+	}
+	a.Runner.Print("The review is running again.")
+	a.react(ctx, h.comment, "+1")
+	return obstacles
 }
 
 var findingIDForm = regexp.MustCompile(`^[0-9a-f]{12}$`)
@@ -121,38 +190,16 @@ func (d *Discussion) unknown(id string) string {
 	return fmt.Sprintf("no finding with the id `%.40s` is recorded. %s", id, advice)
 }
 
-// rerun returns "" if the review runs again, or else what the reader should do. The ledger says which commit
-// the run was for, since a run's own head_sha need not be the pull request's, as when it was started by hand.
-func (a Answerer) rerun(ctx context.Context, recorded Recorded, head string) string {
-	const whenEnded = "If a review is still going, wait for it to end. Then, if it has not applied the command, re-run its job."
-	switch {
-	case recorded.Run == 0:
-		return "No review is recorded that could be re-run. " + whenEnded
-	case recorded.Head != head:
-		return fmt.Sprintf("The last recorded review is of an older commit, `%.7s`, so it was not re-run. The head is `%.7s`. %s", recorded.Head, head, whenEnded)
-	}
-	switch going, err := a.Client.rerun(ctx, recorded.Run); {
-	case err != nil:
-		a.Runner.warn("The review was not re-run", "actions: write", err)
-		return fmt.Sprintf("The review's workflow run %d could not be re-run (%s). That takes `actions: write` in this job's `permissions`, "+
-			"and a run of the last 30 days. Re-run it by hand or push a commit: the next review reads the command.", recorded.Run, shortCause(err))
-	case going:
-		return "The review is still running, and may have read the comments before this one. When it ends, re-run its job if it has not applied the command."
-	default:
-		return ""
-	}
-}
-
-// thumbsUp can be repeated, since GitHub keeps one reaction of a kind from each account.
-func (c *Client) thumbsUp(ctx context.Context, to comment) error {
-	kind := "issues"
+// react can be repeated, since GitHub keeps one reaction of a kind from each account.
+func (a Answerer) react(ctx context.Context, to comment, reaction string) {
+	c, kind := a.Client, "issues"
 	if to.onDiff {
 		kind = "pulls"
 	}
-	return c.retrier.retry(ctx, func() error {
-		_, err := c.call(ctx, http.MethodPost, c.path("%s/comments/%d/reactions", kind, to.ID), map[string]string{"content": "+1"}, nil)
+	a.Runner.warn("The comment got no reaction", "pull-requests: write", c.retrier.retry(ctx, func() error {
+		_, err := c.call(ctx, http.MethodPost, c.path("%s/comments/%d/reactions", kind, to.ID), map[string]string{"content": reaction}, nil)
 		return err
-	})
+	}))
 }
 
 // reply posts beside the comment, unless we have said the same about this subject before.

@@ -37,7 +37,7 @@ func (d *desk) answer(e Event) (replies []string) {
 	comments, inline := len(d.Comments), len(d.ReviewComments)
 	runner, client := d.connect()
 	Answerer{
-		Runner: runner, Client: client, Name: name, Rules: func() (WaiveRules, error) { return d.rules, d.rulesErr },
+		Runner: runner, Client: client, Name: name, Workflow: "council.yml", Rules: func() (WaiveRules, error) { return d.rules, d.rulesErr },
 		Peek: func(ledger string) Recorded { return map[string]Recorded{"1.first": d.recorded}[ledger] },
 	}.Answer(d.t.Context(), e)
 	for _, c := range slices.Concat(d.Comments[comments:], d.ReviewComments[inline:]) {
@@ -77,8 +77,8 @@ func TestWhatACommandGets(t *testing.T) {
 		"no reason":           {"lead", "/council waive " + findingID, nil, "0 []", "a reason"},
 		"an unknown verb":     {"lead", "/council wave @all <img>", nil, "0 []", "the commands are"},
 		"another commit":      {"lead", "/council accept-gaps 0a1b Outage.", nil, "0 []", "only be accepted for"},
-		"an older head":       {"lead", waiveIt, func(d *desk) { d.recorded.Head = d.Base }, "0 []", "older commit"},
-		"no ledger":           {"lead", "/council review", func(d *desk) { d.Comments = nil }, "0 []", "No review is recorded"},
+		"an older head":       {"lead", waiveIt, func(d *desk) { d.recorded.Head, d.Runs[runID].Head = d.Base, d.Base }, "0 []", "has no run for the head"},
+		"no ledger":           {"lead", "/council review", func(d *desk) { d.Comments = nil }, "1 [+1]", ""},
 		"a run that goes on":  {"lead", waiveIt, func(d *desk) { d.Runs[runID].Status = "in_progress" }, "0 []", "still running"},
 		"a twin that goes on": {"lead", waiveIt, alsoGoing("pull_request", "council.yml"), "0 []", "still running"},
 		"another workflow":    {"lead", waiveIt, alsoGoing("pull_request", "tests.yml"), "1 [+1]", ""},
@@ -148,4 +148,19 @@ func TestOtherCommentsCostNoCall(t *testing.T) {
 		d.answer(e)
 	}
 	equal(t, "calls", strings.Join(d.Calls, ", "), "")
+}
+
+func TestTheNewestRunOfTheReviewsWorkflowIsRepeated(t *testing.T) {
+	t.Parallel()
+	for recorded, want := range map[int64]int64{runID: runID + 1, 0: runID + 2} {
+		d := newDesk(t)
+		d.recorded.Run, d.Runs[runID].Path = recorded, ".github/workflows/gate.yml"
+		for n, file := range []string{"gate.yml", "council.yml", "tests.yml"} {
+			d.Runs[runID+1+int64(n)] = &standin.WorkflowRun{Status: "completed", Event: "pull_request", Head: d.Head, Path: ".github/workflows/" + file}
+		}
+		d.answer(d.commented(d.Say("lead", waiveIt)))
+		for id, run := range d.Runs {
+			equal(t, fmt.Sprint("run ", id, " is repeated, with the record of ", recorded), run.Attempt > 0, id == want)
+		}
+	}
 }

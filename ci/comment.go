@@ -102,7 +102,7 @@ func (p *Publisher) writeSummary(ctx context.Context, mayReuse bool, draft func(
 		return err
 	})
 	err = errors.Join(err, unread)
-	p.runner.warn("The summary comment was not written", "pull-requests: write", err)
+	p.warn("The summary comment was not written", "pull-requests: write", err)
 
 	// Another first run may have posted at the same time. If this fails, the next run joins the two.
 	if err == nil && created != nil && ctx.Err() == nil {

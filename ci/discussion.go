@@ -89,7 +89,11 @@ func (d *Discussion) findSummaries() {
 
 // SummaryEdited reports whether someone other than us was the last to write a summary comment of ours. With an error, GitHub did not say.
 func (d *Discussion) SummaryEdited(ctx context.Context) (bool, error) {
-	edits, err := d.client.lastEdits(ctx, d.summaries...)
+	asked := slices.Clone(d.summaries)
+	for i := range asked {
+		asked[i].Updated = time.Time{} // so that GitHub is asked, whatever the times say
+	}
+	edits, err := d.client.lastEdits(ctx, asked...)
 	return slices.ContainsFunc(d.summaries, func(c comment) bool { return edits[c.key()].byOther(c) }), err
 }
 

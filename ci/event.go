@@ -29,6 +29,8 @@ type Event struct {
 	// action and before are those of a pull request event.
 	action, before string
 	run            int64
+	// commanded says that the event is a comment whose job reviews the pull request, since its own runs cannot.
+	commanded bool
 	// closed says that the pull request was closed before this event.
 	closed bool
 	// comment is one that has just been made on the open pull request commentOn.
@@ -153,20 +155,6 @@ func (r *Runner) Event() (Event, error) {
 		}
 	}
 	return e, nil
-}
-
-// NoKeyHint says why this run has no secrets, if the event explains it.
-func (e Event) NoKeyHint() string {
-	const dependabot = "dependabot[bot]"
-	switch pr := e.PullRequest; {
-	case e.actor == dependabot || pr != nil && pr.author == dependabot:
-		return "Dependabot's runs get only Dependabot secrets: add the key there too, under Settings, Secrets and variables, Dependabot."
-	case pr != nil && pr.fork && e.Name == "pull_request":
-		return fmt.Sprintf("GitHub gives no secrets to a pull request from a fork. A maintainer can review it "+
-			"by running the workflow by hand with `pull-request: %d`, or leave it to the merge queue.", pr.Number)
-	default:
-		return ""
-	}
 }
 
 // OwnRun returns the id of this workflow run if its job is the pull request's own, and so the one to run again after a waiver. Otherwise it is 0.

@@ -2,6 +2,7 @@ package ci
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync"
@@ -32,7 +33,15 @@ type Target struct {
 	Inline      bool
 	// Queued is the pull request that a merge group is for. Its comment tells of the group's failure.
 	Queued int
+
+	// noCheck is for a comment's job. The pull request's own job runs again after it, and gives the verdict.
+	noCheck bool
+	// readOnly says that GitHub is expected to refuse every write, as it does a fork's.
+	readOnly bool
 }
+
+// ReadOnly reports whether GitHub is expected to refuse every write.
+func (t Target) ReadOnly() bool { return t.readOnly }
 
 // Publisher publishes one review, with one write to GitHub at a time. What
 // GitHub refuses is named in the log and the step summary, and never changes the verdict.
@@ -52,11 +61,16 @@ type Publisher struct {
 	rules   WaiveRules
 }
 
+var errNoCheck = errors.New("this job has no check")
+
 // Start shows the check as running, without waiting for GitHub. Summarise and Complete must follow, or Fail.
 func (r *Runner) Start(ctx context.Context, client *Client, target Target) *Publisher {
 	p := &Publisher{runner: r, client: client, target: target, page: r.Page(target.Name)}
 	p.check = &checkRun{Client: client, name: target.Name, head: target.Head, detailsURL: p.page.RunURL}
 	p.started = sync.OnceValue(func() error {
+		if target.noCheck {
+			return errNoCheck
+		}
 		ctx, stop := outlasting(ctx, grace)
 		defer stop()
 		return p.check.create(ctx)
@@ -83,7 +97,7 @@ func (p *Publisher) awaitCheck(ctx context.Context) error {
 	if p.waitForUpload != nil {
 		p.waitForUpload() // one write at a time
 	}
-	if err := p.started(); !temporary(err) {
+	if err := p.started(); !temporary(err) || errors.Is(err, errNoCheck) {
 		return err
 	}
 	return p.check.create(ctx)
@@ -121,10 +135,10 @@ func (p *Publisher) Complete(ctx context.Context, r *scorecard.Report) {
 	})
 	err := p.completeCheck(ctx, later, r, summary)
 	rendering.Wait()
-	p.runner.warn("The check run was not fully written, so only the log has the worst annotations", "checks: write", err)
+	p.warn("The check run was not fully written, so only the log has the worst annotations", "checks: write", err)
 
 	if p.summarised != nil && p.target.Inline && p.target.Queued == 0 && ctx.Err() == nil {
-		p.runner.warn("Inline comments were not written", "pull-requests: write", p.summarised.putInline(ctx, r, p.target.Name))
+		p.warn("Inline comments were not written", "pull-requests: write", p.summarised.putInline(ctx, r, p.target.Name))
 	}
 }
 
@@ -170,7 +184,7 @@ func (p *Publisher) Fail(ctx context.Context, cause error, ledger func(now Store
 	if err == nil {
 		err = p.check.update(later, conclusion, title, annotate.Note(title, cause.Error()), nil)
 	}
-	p.runner.warn("The check run was not written", "checks: write", err)
+	p.warn("The check run was not written", "checks: write", err)
 }
 
 // Error puts the reason why there is no report in the log and the step summary.
@@ -198,6 +212,14 @@ func (p *Publisher) logAnnotations(gaps, findings []annotate.Annotation) {
 func (r *Runner) Warn(title, message string) {
 	r.annotate(annotate.Annotation{Level: annotate.Warning, Title: title, Message: message})
 	_ = r.summary(annotate.Note(title, message)) // the log has it
+}
+
+// warn keeps quiet about a write that nobody could have made work.
+func (p *Publisher) warn(what, permission string, err error) {
+	if errors.Is(err, errNoCheck) || p.target.readOnly && status(err) == http.StatusForbidden {
+		return
+	}
+	p.runner.warn(what, permission, err)
 }
 
 // warn names the permission if its lack is the cause.

@@ -56,13 +56,13 @@ func (e Event) About(ctx context.Context, client *Client, number int) (_ Event, 
 // Whole reports whether the review covers a whole pull request or merge group. Any other is a scan, and cannot stand in for the required check.
 func (e Event) Whole(s Scope) bool {
 	// On a pull request's own events, the inputs are the workflow's. On any other, someone may have typed them.
-	typed := !strings.HasPrefix(e.Name, "pull_request") && e.Name != "merge_group"
+	typed := !strings.HasPrefix(e.Name, "pull_request") && e.Name != "merge_group" && !e.commanded
 	return (e.PullRequest != nil || e.Name == "merge_group") && !s.Narrowed && (!typed || !s.Loosened)
 }
 
 // Target says where the event's review is published.
 func (e Event) Target(s Scope) Target {
-	t := Target{Name: s.Name, Head: e.Head}
+	t := Target{Name: s.Name, Head: e.Head, noCheck: e.commanded, readOnly: e.fromFork()}
 	if e.PullRequest != nil {
 		t.PullRequest = e.PullRequest.Number
 	} else {

@@ -50,7 +50,7 @@ func (r *Report) verdict() Verdict {
 	switch {
 	case slices.ContainsFunc(r.Open(), func(f Checked) bool { return r.Gate.Stops(f.Severity) }):
 		return Blocked
-	case slices.ContainsFunc(r.Gaps, func(g Gap) bool { return !g.Recovered }), slices.ContainsFunc(r.Scorecards, failed):
+	case r.LostCoverage(), slices.ContainsFunc(r.Scorecards, failed):
 		return Incomplete
 	default:
 		return Pass

@@ -87,6 +87,11 @@ func (r *Report) Passed() bool {
 	return r.Verdict == Pass || r.Verdict == Incomplete && (!r.Gate.FailOnGap || r.Gate.GapsAccepted != nil)
 }
 
+// LostCoverage reports whether there is a gap that was not recovered.
+func (r *Report) LostCoverage() bool {
+	return slices.ContainsFunc(r.Gaps, func(g Gap) bool { return !g.Recovered })
+}
+
 // Open returns the open findings, worst first.
 func (r *Report) Open() []Checked {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Checked) bool { return f.Status != Open })

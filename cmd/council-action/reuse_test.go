@@ -20,7 +20,7 @@ func TestARerunCannotRollABlockerAway(t *testing.T) {
 	forget(w)
 	w.Push(rig.Files{"README.md": "Hi.\n"})
 	run := ends(t, w, w.Action(inputs("cache-dir", cache)), blocked)
-	equal(t, "usage", run.Report().Usage, scorecard.Usage{Delegations: 2, Reused: 2})
+	equal(t, "usage", run.Report().Usage, scorecard.Usage{Delegations: 2, Reused: 2, Models: []string{}})
 	equal(t, "calls", len(w.Model.Take()), 0)
 	holds(t, w.CLI(run.Checkout, nil, "verify", run.Outputs["run-dir"]).Stdout, "verified: ")
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/council-action/council-action/ci"
 	"github.com/council-action/council-action/internal/change"
+	"github.com/council-action/council-action/internal/codex"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/internal/review"
 )
@@ -33,9 +34,9 @@ func Run(ctx context.Context, log io.Writer, version string) (passed bool, err e
 		j.runner.Error(err)
 		return false, policy.Usage(err)
 	}
-	switch j.event.Task(j.given["pull-request"] != "") {
+	switch j.task() {
 	case ci.AnswerComment:
-		j.answer(ctx)
+		j.answerer(ctx).Answer(ctx, j.event)
 	case ci.DoNothing:
 		j.runner.Print("The pull request is closed, so nothing is reviewed. To review it anyway, set `pull-request`.")
 	case ci.ReviewChange:
@@ -43,6 +44,13 @@ func Run(ctx context.Context, log io.Writer, version string) (passed bool, err e
 	}
 	return true, nil
 }
+
+func (j *job) task() ci.Task { return j.event.Task(j.given["pull-request"] != "") }
+
+func (j *job) apiKey() string { return j.runner.Input("openai-api-key") }
+
+// hasKey reports whether the job can sign in to a model. A runner of one's own may be signed in with `codex login`.
+func (j *job) hasKey() bool { return j.apiKey() != "" || codex.StoredLogin() != codex.Login{} }
 
 func (j *job) close() {
 	for _, closer := range slices.Backward(j.closers) {
@@ -64,9 +72,9 @@ func (j *job) connect() (err error) {
 	return err
 }
 
-// place resolves only the check's name and pull request, so that even a bad input is reported in the right place.
+// place resolves only the check's name, the pull request and the workflow, so that even a bad input is reported in the right place.
 func (j *job) place() policy.Settings {
-	place, err := policy.Resolve(policy.Values{"name": j.given["name"], "pull-request": j.given["pull-request"]})
+	place, err := policy.Resolve(policy.Values{"name": j.given["name"], "pull-request": j.given["pull-request"], "workflow": j.given["workflow"]})
 	if err != nil {
 		place, _ = policy.Resolve()
 	}

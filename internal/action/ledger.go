@@ -25,8 +25,17 @@ func (j *reviewJob) state(ctx context.Context) (review.PullRequestState, []strin
 	}
 	commands := discussion.Commands(ctx, j.rules)
 	state := j.recorded(ctx)
-	state.Description, state.Epoch = discussion.PullRequest.Description(), commands.Review
+	state.Description = discussion.PullRequest.Description()
+	// Where a pull request's own runs cannot review, each push needs a command. Only one for a commit that has had its review asks for another.
+	resumes := (j.event.Commanded() || !j.hasKey() && j.event.GetsNoSecrets()) && state.Prior.Covered() != state.PullRequest.Head
+	state.Epoch = state.Prior.Epoch.After(commands.Review, resumes)
 	state.Waivers, state.GapsAccepted = ledgerWaivers(commands.Waivers), commands.GapsAccepted
+	if !j.hasKey() {
+		state.Keyless, state.GapAdvice = true, j.event.NoKeyAdvice()
+	}
+	// A job that collects shards has no key either, though they may have.
+	cannotReview := state.Keyless && (j.role.Alone() || j.event.GetsNoSecrets())
+	state.GoesByLedger = j.hasLedger() && (cannotReview || j.onlyRefresh)
 	return state, commands.Notices
 }
 
@@ -37,11 +46,8 @@ func (j *reviewJob) recorded(ctx context.Context) review.PullRequestState {
 	kept := j.backup.Read()
 	prior := ledger.Open(ledger.Sources{
 		Comments: discussion.Ledgers, Unread: discussion.Unread, Backup: kept.Text, Unposted: !kept.Posted,
-		Edited: func() bool {
-			edited, _ := discussion.SummaryEdited(ctx) // a seal can also fail because the key was changed
-			return edited
-		},
-	}, review.SealKey(j.runner.Input("openai-api-key")).For(j.ledgerScope()))
+		LastWriter: func() ledger.Writer { return lastWriter(ctx, discussion) },
+	}, review.SealKey(j.apiKey()).For(j.ledgerScope()))
 	state := review.PullRequestState{PullRequest: &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, Push: j.push()}
 	state.Prior = ledger.Prior{Ledger: ledger.Ledger{Pushes: prior.Pushes}}
 	if j.event.Whole(j.scope) {
@@ -50,9 +56,20 @@ func (j *reviewJob) recorded(ctx context.Context) review.PullRequestState {
 	return state
 }
 
+func lastWriter(ctx context.Context, discussion *ci.Discussion) ledger.Writer {
+	switch edited, err := discussion.SummaryEdited(ctx); {
+	case edited:
+		return ledger.SomeoneElse
+	case err != nil:
+		return ledger.UnknownWriter
+	default:
+		return ledger.Us
+	}
+}
+
 // findBackup leaves the ledger with no copy if cache-dir cannot be used. The review says why.
 func (j *reviewJob) findBackup(ctx context.Context, repo *change.Repo, inputs policy.Settings) {
-	if !j.hasLedger() || !inputs.Reuses() {
+	if !j.hasLedger() || !inputs.Reuses() || j.target.ReadOnly() {
 		return
 	}
 	if folder, err := dispatch.CacheFolder(ctx, inputs.CacheDir, repo.TrackedIn); err == nil {
@@ -118,7 +135,7 @@ func (j *reviewJob) summarise(ctx context.Context, state review.PullRequestState
 	err := j.backup.Write(backup.Copy{Text: text, Posted: stored})
 	stopping := slices.ContainsFunc(report.Open(), func(f scorecard.Checked) bool { return report.Gate.Stops(f.Severity) })
 	switch {
-	case stored || !stopping:
+	case stored || !stopping || j.target.ReadOnly():
 	case err == nil:
 		j.runner.Warn("The findings depend on the cache", "The comment could not take the ledger, so it is kept in `cache-dir`. "+
 			"If the next run does not get that folder, it will not know of these findings. Re-run this job once GitHub takes comments again.")

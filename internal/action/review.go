@@ -23,8 +23,10 @@ import (
 // reviewJob is a run in a workflow that reviews a change and publishes the result.
 type reviewJob struct {
 	*job
-	scope ci.Scope
-	role  dispatch.Role
+	// onlyRefresh writes the comment again from the ledger, for a pull request whose own runs cannot. It calls no model.
+	onlyRefresh bool
+	scope       ci.Scope
+	role        dispatch.Role
 	// target is kept as good as is known, so that a failure at any step lands on the right check.
 	target    ci.Target
 	publisher *ci.Publisher
@@ -46,7 +48,7 @@ func (j *reviewJob) run(ctx context.Context) (passed bool, _ error) {
 	}
 	if err != nil {
 		j.runner.Error(err)
-		if j.given["shard"] == "" { // the text, since the inputs may be what is wrong
+		if j.given["shard"] == "" && !j.onlyRefresh { // the text, since the inputs may be what is wrong
 			j.fail(ctx, err)
 		}
 		return false, err
@@ -105,6 +107,9 @@ func (j *reviewJob) review(ctx context.Context) (*scorecard.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if j.onlyRefresh && !result.WentByLedger {
+		return nil, nil
+	}
 	if !j.role.Concludes() {
 		j.runner.Print(j.role.Handover(result.Report.Usage.Delegations, string(resources.Folder)))
 		return nil, j.setOutputs(resources.Folder, nil)
@@ -120,13 +125,16 @@ func (j *reviewJob) open(ctx context.Context, inputs policy.Settings) (*change.R
 	if err != nil {
 		return nil, nil, err
 	}
-	access := delegate.Config{APIKey: j.runner.Input("openai-api-key"), BaseURL: inputs.BaseURL, NoKeyHint: j.event.NoKeyHint()}
+	access := delegate.Config{APIKey: j.apiKey(), BaseURL: inputs.BaseURL, NoKeyHint: j.event.NoKeyHint()}
+	if j.onlyRefresh {
+		access = delegate.Config{NoKeyHint: "A waiver's job calls no model."}
+	}
 	resources, err := review.Open(ctx, review.Setup{Repo: repo, OutDir: inputs.OutDir, Access: access, Version: j.version, Progress: j.runner.Print})
 	if err != nil {
 		return nil, nil, err
 	}
 	j.closers = append(j.closers, resources.Close)
-	resources.Secrets = append(resources.Secrets, j.runner.Input("github-token"), j.runner.Input("policy-token"))
+	resources.Secrets = append(resources.Secrets, j.apiKey(), j.runner.Input("github-token"), j.runner.Input("policy-token"))
 	if j.role.Delegates() {
 		resources.Runner.Warm()
 	}

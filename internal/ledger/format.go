@@ -28,7 +28,7 @@ const (
 
 func values(data []byte) int { return bytes.Count(data, []byte(",")) }
 
-// decode reads a ledger. One that cannot be read is empty, but for why it is Lost. One that key did not seal has no credit.
+// decode reads a ledger. One that cannot be read is empty, but for why it is Lost.
 func decode(text string, key seal.Key) (l Ledger, sealed bool) {
 	if text == "" {
 		return Ledger{}, false
@@ -43,14 +43,17 @@ func decode(text string, key seal.Key) (l Ledger, sealed bool) {
 	if number != version || err != nil {
 		return Ledger{Lost: damaged}, false
 	}
-	if key.Sealed(mark, format, body) {
-		return l, true
-	}
-	l.Credit = nil
+	return l, key.Sealed(mark, format, body)
+}
+
+// distrusted is a ledger that anyone may have written. It keeps only what can make the gate stricter.
+func (l Ledger) distrusted(key seal.Key) Ledger {
+	l.Credit, l.Reviewed = nil, nil
+	l.Findings = slices.Clone(l.Findings)
 	for i, f := range l.Findings {
 		l.Findings[i].Unsealed = f.Unsealed || key.Exists()
 	}
-	return l, false
+	return l
 }
 
 func unpack(body string) (Ledger, error) {

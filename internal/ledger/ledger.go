@@ -17,8 +17,10 @@ type Ledger struct {
 	// Head is the commit that its paths and lines are of.
 	Head string `json:"head,omitempty"`
 	// Job is the last run of the pull request's own job, which a command can run again.
-	Job      Job       `json:"job,omitzero"`
-	Credit   Credit    `json:"credit,omitempty"`
+	Job    Job    `json:"job,omitzero"`
+	Credit Credit `json:"credit,omitempty"`
+	// Reviewed says what Head was reviewed against and under, for a run that has no key.
+	Reviewed *Reviewed `json:"reviewed,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
 	// Limits holds the worst severity that each waiver in a comment covers.
 	Limits map[string]scorecard.Severity `json:"limits,omitempty"`
@@ -28,6 +30,7 @@ type Ledger struct {
 	Unlisted scorecard.Severity `json:"unlisted,omitempty"`
 	// Lost says why blockers may have been forgotten. It stays until someone accepts the gap.
 	Lost   Loss   `json:"lost,omitempty"`
+	Epoch  Epoch  `json:"epoch,omitzero"`
 	Pushes Pushes `json:"pushes,omitzero"`
 }
 
@@ -35,6 +38,8 @@ type Ledger struct {
 type Job struct {
 	Run  int64  `json:"run"`
 	Head string `json:"head"`
+	// Keyless says that it could not review for want of a key.
+	Keyless bool `json:"keyless,omitempty"`
 }
 
 // Finding is one persona's finding, with what a later run needs to follow it. Waivers are not applied to it.
@@ -139,10 +144,14 @@ func (f Finding) sources() []string {
 
 // Summary is what a command in a comment needs to know.
 type Summary struct {
-	// Run and Head are the workflow run and the commit that last recorded the ledger. Run is 0 if none did.
+	// Run and Head are the last run of the pull request's own job, and its commit. Run is 0 if none is recorded.
 	Run  int64
 	Head string
-	IDs  []string
+	// Keyless says that that run could not review for want of a key.
+	Keyless bool
+	// Covered is as Ledger.Covered.
+	Covered string
+	IDs     []string
 	// MoreIDs says that findings were shown whose ids are not recorded.
 	MoreIDs bool
 }
@@ -150,7 +159,8 @@ type Summary struct {
 // Peek reads a ledger without checking its seal. One that cannot be read is empty.
 func Peek(text string) Summary {
 	l, _ := decode(text, seal.Key{})
-	s := Summary{Run: l.Job.Run, Head: l.Job.Head, IDs: slices.Collect(maps.Keys(l.Replaced)), MoreIDs: l.Unlisted != "" || l.Lost != ""}
+	s := Summary{Run: l.Job.Run, Head: l.Job.Head, Keyless: l.Job.Keyless, IDs: slices.Collect(maps.Keys(l.Replaced)), MoreIDs: l.Unlisted != "" || l.Lost != ""}
+	s.Covered = l.Covered()
 	for _, f := range l.Findings {
 		s.IDs = append(s.IDs, f.ID, cmp.Or(f.FormerID, f.ID))
 	}

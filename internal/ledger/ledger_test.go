@@ -41,7 +41,7 @@ func sample() Ledger {
 	open.Opinion = &scorecard.Opinion{Upheld: true, Reason: "It holds."}
 	fixed.Status, fixed.Fix = scorecard.Fixed, NewFix("b.ts", 1, 1, false, nil, []string{"guard()"})
 	return Ledger{
-		Head: head, Job: Job{77, head}, Credit: NewCredit(files, both, key), Findings: []Finding{open, fixed},
+		Head: head, Job: Job{Run: 77, Head: head}, Credit: NewCredit(files, both, key), Findings: []Finding{open, fixed},
 		Limits: map[string]scorecard.Severity{"c5 " + open.ID: scorecard.Nit},
 	}
 }

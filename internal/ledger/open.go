@@ -34,6 +34,16 @@ func (l Loss) cause() string {
 	}
 }
 
+// Writer is who last wrote a comment of ours, as GitHub tells.
+type Writer int
+
+// The writers.
+const (
+	UnknownWriter Writer = iota
+	Us
+	SomeoneElse
+)
+
 // Sources are the places where earlier runs left their ledger.
 type Sources struct {
 	// Comments holds the ledger of each summary comment of ours, oldest first, or "" for one that has none.
@@ -41,8 +51,8 @@ type Sources struct {
 	Comments []string
 	// Unread says why GitHub did not give the comments.
 	Unread error
-	// Edited reports whether someone else was the last to write one of them. It is asked only if a seal does not settle it.
-	Edited func() bool
+	// LastWriter says who wrote them last. It is asked only if a seal does not settle it.
+	LastWriter func() Writer
 	// Backup is the copy in cache-dir, and Unposted says that it never reached the comment.
 	Backup   string
 	Unposted bool
@@ -56,6 +66,8 @@ type Prior struct {
 	key      seal.Key
 	comments []string
 	unread   error
+	// ours is the comment's ledger, whole, if its seal or GitHub says that we wrote it.
+	ours *Ledger
 }
 
 // Open reads the ledger. It never fails: what cannot be read is in Gaps.
@@ -63,8 +75,18 @@ func Open(from Sources, key seal.Key) Prior {
 	posted, sealed := decodeAll(from.Comments, key)
 	p := Prior{Ledger: posted, key: key, comments: from.Comments, unread: from.Unread}
 	hasLedger := strings.Join(from.Comments, "") != ""
-	if len(from.Comments) > 0 && !sealed && p.Lost == "" && from.Edited != nil && from.Edited() {
-		p.Lost = edited
+	writer := UnknownWriter
+	if !sealed && len(from.Comments) > 0 && from.LastWriter != nil {
+		writer = from.LastWriter()
+	}
+	if writer == SomeoneElse {
+		p.Lost = cmp.Or(p.Lost, edited)
+	}
+	if sealed {
+		p.ours = &posted
+	} else if writer == Us {
+		whole, _ := decode(from.Comments[0], key)
+		p.ours = &whole
 	}
 	if p.Lost != "" {
 		p.Pushes.ByPerson = true // nothing says otherwise
@@ -75,7 +97,7 @@ func Open(from Sources, key seal.Key) Prior {
 			"Its findings are kept, but it earns no credit, so every file is reviewed again.")
 	}
 	if from.Unposted || !hasLedger || p.Lost != "" {
-		backup, _ := decode(from.Backup, key)
+		backup, _ := decodeAll([]string{from.Backup}, key)
 		p.Ledger = p.takeIn(backup)
 	}
 	return p
@@ -85,6 +107,9 @@ func Open(from Sources, key seal.Key) Prior {
 func decodeAll(texts []string, key seal.Key) (all Ledger, sealed bool) {
 	for i, text := range texts {
 		l, good := decode(text, key)
+		if !good {
+			l = l.distrusted(key)
+		}
 		if i == 0 {
 			all, sealed = l, good
 			continue

@@ -38,7 +38,7 @@ func TestWhatARunMakesOfALedger(t *testing.T) {
 		"full, as first released":     {text: packed(`{"overflow":true}`), lost: full},
 		"prose":                       {text: "damaged", lost: damaged},
 	} {
-		p := Open(Sources{Comments: []string{c.text}, Edited: func() bool { return c.edited }}, key)
+		p := Open(Sources{Comments: []string{c.text}, LastWriter: func() Writer { return map[bool]Writer{true: SomeoneElse, false: Us}[c.edited] }}, key)
 		if p.Lost != c.lost || len(p.Findings) != c.findings || (p.Credit != nil) != c.credit || (len(p.Gaps()) > 0) != (c.lost != "") {
 			t.Errorf("%s: lost %q, %d findings, credit %v, gaps %v", name, p.Lost, len(p.Findings), p.Credit, p.Gaps())
 		}

@@ -15,8 +15,14 @@ type Record struct {
 	// Head is the pull request's commit, and Queued the merge group's, if the run is of one.
 	Head, Queued string
 	// Run is the workflow run, if it is the pull request's own job.
-	Run  int64
-	Push Push
+	Run   int64
+	Push  Push
+	Epoch Epoch
+	// Keyless is as in Job.
+	Keyless bool
+	// Reviewed is nil for a run with no key. If Vouch holds, the run reviewed nothing, and the ledger keeps its own Reviewed and Credit.
+	Reviewed *Reviewed
+	Vouch    Vouch
 
 	Credit   Credit
 	Findings []Finding
@@ -52,18 +58,23 @@ type Next struct {
 
 // Next returns the ledger that is to replace the current one.
 func (r Record) Next(now Current) Next {
+	if r.Vouch.Holds() && !r.Prior.key.Exists() && slices.Equal(now.Comments, r.Prior.comments) {
+		return Next{Text: now.Comments[0]} // it has nothing to add, and could not seal the ledger again
+	}
 	overtaken := now.Head != "" && now.Head != r.Head
 	partial := r.Partial || overtaken || r.Prior.unread != nil
 	ours := r.ledger()
 	if !partial && len(now.Waivers) == 0 && slices.Equal(now.Comments, r.Prior.comments) {
 		return r.write(ours, now)
 	}
-	theirs, _ := decodeAll(now.Comments, r.Prior.key)
+	theirs, sealed := decodeAll(now.Comments, r.Prior.key)
+	// Our edit of the comment would make whatever it holds pass for ours.
+	mayStay := sealed || strings.Join(now.Comments, "") == "" || r.Prior.ours != nil && slices.Equal(now.Comments, r.Prior.comments)
 	switch {
 	case overtaken && theirs.Head == now.Head: // the newer commit has its verdict
 		return Next{Text: now.Comments[0]}
 	case partial:
-		return r.addTo(theirs, ours, now)
+		return r.addTo(theirs, ours, now, mayStay)
 	default:
 		return r.replace(theirs, ours, now)
 	}
@@ -73,10 +84,14 @@ func (r Record) Next(now Current) Next {
 func (r Record) ledger() Ledger {
 	l := Ledger{
 		Head: r.Head, Job: r.Prior.Job, Credit: r.Credit, Limits: r.Waivers.limits, Replaced: r.Waivers.replaced(r.Findings),
-		Pushes: r.Prior.Pushes.After(r.Push),
+		Reviewed: r.Reviewed, Epoch: r.Epoch, Pushes: r.Prior.Pushes.After(r.Push),
+	}
+	if r.Vouch.Holds() {
+		l.Reviewed, l.Credit = r.Vouch.ledger.Reviewed, r.Vouch.ledger.Credit
+		l.Epoch = r.Prior.Epoch
 	}
 	if r.Run != 0 {
-		l.Job = Job{Run: r.Run, Head: r.Head}
+		l.Job = Job{Run: r.Run, Head: r.Head, Keyless: r.Keyless}
 	}
 	if r.Gate.GapsAccepted == nil {
 		l.Lost = r.Prior.Lost
@@ -109,8 +124,8 @@ func (r Record) replace(theirs, ours Ledger, now Current) Next {
 	return next
 }
 
-// addTo leaves the current ledger as it is, but for the blockers that it lacks.
-func (r Record) addTo(theirs, ours Ledger, now Current) Next {
+// addTo leaves the current ledger as it is, but for the blockers that it lacks. mayStay says that its text need not be written anew.
+func (r Record) addTo(theirs, ours Ledger, now Current, mayStay bool) Next {
 	added := slices.DeleteFunc(r.lacking(theirs.Findings, ours.Findings), func(f Finding) bool { return f.reopened })
 	merged := theirs
 	merged.Findings = slices.Concat(theirs.Findings, added)
@@ -120,7 +135,7 @@ func (r Record) addTo(theirs, ours Ledger, now Current) Next {
 		merged.Limits = union(theirs.Waivers(now.Waivers).limits, theirs.Limits, ours.Limits)
 	}
 	same := len(added) == 0 && merged.Lost == theirs.Lost && merged.Pushes == theirs.Pushes && maps.Equal(merged.Limits, theirs.Limits)
-	if same && len(now.Comments) <= 1 {
+	if same && mayStay && len(now.Comments) <= 1 {
 		return Next{Text: strings.Join(now.Comments, "")}
 	}
 	if len(added) > 0 {

@@ -312,7 +312,7 @@ func TestAPolicyOfTheFirstReleaseMeansWhatItMeant(t *testing.T) {
 	f := run{trusted: files{DefaultPath: string(content), ".github/council/agents/second-opinion.md": "Doubt."}}.must(t)
 	same(t, "notices", f.Notices, nil)
 	same(t, "settings", f.Settings, Settings{
-		Model: "house-model", Effort: "high", Config: DefaultPath, Personas: []string{CodeReviewer, "second-opinion"}, FailOn: "high", FailOnGap: true,
+		Model: "house-model", Effort: "high", Config: DefaultPath, Workflow: "council.yml", Personas: []string{CodeReviewer, "second-opinion"}, FailOn: "high", FailOnGap: true,
 		Exclude: Globs{"vendor", "**/*.{snap,golden}", "app/[id]"}, Timeout: 300, Concurrency: 4, MaxTokens: 500_000, InlineComments: true,
 		Name: "Council", OutDir: ".council", Intent: true, Guidelines: true,
 	})

@@ -31,6 +31,7 @@ type Settings struct {
 	Timeout, Concurrency, MaxTokens int
 	SecondOpinion, InlineComments   bool
 	Name, OutDir, CacheDir, Collect string
+	Workflow                        string
 	// Shard counts from 1 up to Shards. Both are 0 for a whole run.
 	Shard, Shards      int
 	Intent, Guidelines bool
@@ -110,6 +111,7 @@ var All = []Setting{
 	boolean("second-opinion", "true", "have a fresh delegation try to disprove what would fail the gate", func(s *Settings) *bool { return &s.SecondOpinion }),
 	boolean("inline-comments", "false", "post findings as review comments too", func(s *Settings) *bool { return &s.InlineComments }),
 	{Name: "name", Default: "Council", Usage: "`title` of the check and the summary", set: setName},
+	{Name: "workflow", Default: "council.yml", Usage: "`file` of the review's workflow, for a command to run again", set: word(func(s *Settings) *string { return &s.Workflow })},
 	{Name: "out-dir", Default: ".council", Usage: "`folder` that gets one folder per run", set: word(func(s *Settings) *string { return &s.OutDir })},
 	{Name: "cache-dir", Usage: "`folder` of responses to reuse, or none", set: word(func(s *Settings) *string { return &s.CacheDir })},
 	{Name: "shard", Usage: "run only share `i/n` of the plan, and save its responses", set: setShard},

@@ -15,6 +15,7 @@ type concluder struct {
 	// known holds the parts of the report that no step changes.
 	known      reportParts
 	pull       PullRequestState
+	reviewed   ledger.Reviewed
 	closeStore func() (notices []string, err error)
 }
 
@@ -25,6 +26,8 @@ type Result struct {
 	Decisions []json.RawMessage
 	// WithReused is the report's usage, with each reused response counted as it was first paid.
 	WithReused scorecard.Usage
+	// WentByLedger says that the run took the ledger's word for a review of this commit.
+	WentByLedger bool
 
 	parts  reportParts
 	record ledger.Record
@@ -40,15 +43,35 @@ func (c concluder) conclude(ctx context.Context, recalled recalled, found found,
 	parts.gaps = slices.Concat(parts.gaps, prior.Gaps())
 	parts.notices = slices.Concat(prior.Notices, found.notices, storeNotices, parts.notices)
 	report, decisions := parts.assemble()
+	if report.LostCoverage() {
+		advice := slices.DeleteFunc([]string{recalled.vouch.Refusal, c.pull.GapAdvice}, func(notice string) bool { return notice == "" })
+		report.Notices = slices.Concat(report.Notices, advice)
+		parts.notices = slices.Concat(parts.notices, advice)
+	}
 
+	record := c.record(report, recalled, found, judged)
+	record.Partial = ctx.Err() != nil || c.pull.PullRequest != nil && c.pull.PullRequest.Head != report.Head
+	return Result{
+		Report: report, Decisions: decisions, WithReused: usageWithReused(parts.results, parts.prices), WentByLedger: recalled.vouch.Holds(),
+		parts: parts, record: record,
+	}, err
+}
+
+func (c concluder) record(report *scorecard.Report, recalled recalled, found found, judged judged) ledger.Record {
 	record := c.pull.Unfinished(report.Head)
 	record.Findings = judged.findings
 	record.Waivers = recalled.waivers
 	record.Gate = report.Gate
+	record.Vouch = recalled.vouch
+	record.Keyless = c.pull.Keyless && report.LostCoverage()
 	earning := ledger.Earning(recalled.credited, found.coverage.reviewed, judged.findings, report.Gaps)
-	record.Credit = ledger.NewCredit(recalled.files, earning, prior.Key())
-	record.Partial = ctx.Err() != nil || c.pull.PullRequest != nil && c.pull.PullRequest.Head != report.Head
-	return Result{Report: report, Decisions: decisions, WithReused: usageWithReused(parts.results, parts.prices), parts: parts, record: record}, err
+	record.Credit = ledger.NewCredit(recalled.files, earning, c.pull.Prior.Key())
+	if !c.pull.Keyless {
+		reviewed := c.reviewed
+		reviewed.Whole = !slices.ContainsFunc(found.planned, func(path string) bool { return !earning[path] })
+		record.Reviewed = &reviewed
+	}
+	return record
 }
 
 // Next returns the ledger that is to replace the pull request's current one, and the report to publish with it.

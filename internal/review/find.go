@@ -31,6 +31,8 @@ type finder struct {
 
 type found struct {
 	findings []ledger.Finding
+	// planned are the files that a model is to review whole, now or earlier.
+	planned  []string
 	batches  []plan.Batch
 	reviews  []dispatch.Result
 	coverage coverage
@@ -43,6 +45,7 @@ func (f finder) find(ctx context.Context, recalled recalled) found {
 	reviews := f.dispatcher.Run(ctx, "reviews", f.builder.Reviews(batches, f.intent))
 	return found{
 		findings: slices.Concat(static.Findings, f.builder.Findings(reviews, f.gate, f.head)),
+		planned:  reviewable(f.plan.Files()),
 		batches:  batches,
 		reviews:  reviews,
 		coverage: cover(f.plan, recalled.credited, reviews),

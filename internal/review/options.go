@@ -36,14 +36,17 @@ type PullRequestState struct {
 	Description  string
 	Waivers      []ledger.Waiver
 	GapsAccepted *scorecard.Waiver
-	// Epoch identifies the last command to review everything again.
-	Epoch string
+	Epoch        ledger.Epoch
 
 	// Prior is empty for a review of part of it, which has no ledger.
 	Prior ledger.Prior
 	// Run is the workflow run, if it is the pull request's own job, and Push the event that started it.
 	Run  int64
 	Push ledger.Push
+	// Keyless says that the job has no key for the model, and GoesByLedger that it may take the ledger's word for a review of this very commit.
+	Keyless, GoesByLedger bool
+	// GapAdvice is a notice for a report that has gaps.
+	GapAdvice string
 }
 
 // head is the commit that findings are recorded at: in the merge queue, still the pull request's.
@@ -56,7 +59,7 @@ func (s PullRequestState) head(reviewed string) string {
 
 // Unfinished is the record of a run on the commit reviewed that came to no report.
 func (s PullRequestState) Unfinished(reviewed string) ledger.Record {
-	r := ledger.Record{Prior: s.Prior, Head: s.head(reviewed), Run: s.Run, Push: s.Push, Partial: true, Gate: scorecard.Gate{FailOn: scorecard.Never}}
+	r := ledger.Record{Prior: s.Prior, Head: s.head(reviewed), Run: s.Run, Push: s.Push, Epoch: s.Epoch, Partial: true, Gate: scorecard.Gate{FailOn: scorecard.Never}}
 	if r.Head != reviewed {
 		r.Queued = reviewed
 	}

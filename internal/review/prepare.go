@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/council-action/council-action/internal/budget"
+	"github.com/council-action/council-action/internal/ledger"
 	"github.com/council-action/council-action/internal/ledger/history"
 	"github.com/council-action/council-action/internal/review/calls"
 	"github.com/council-action/council-action/internal/review/checks"
@@ -43,8 +44,17 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 	intent, intentNotices := builder.Intent(ctx, pull.Description)
 
 	recall := recaller{code: past, gate: settings.Gate(), waivers: waiversInForce(s.Policy.Waivers, pull.Waivers), spendsCredit: settings.Reuses()}
-	if pull.Prior.Key().Exists() && role.Alone() {
-		recall.files = builder.Credits(codex.version(), pull.Epoch)
+	if pull.Prior.Key().Exists() && role.Alone() && !pull.GoesByLedger {
+		recall.files = builder.Credits(codex.version(), pull.Epoch.Began)
+	}
+	var reviewed ledger.Reviewed
+	if pull.PullRequest != nil {
+		compared := s.Comparable()
+		compared["rules and personas"] = builder.Briefing()
+		reviewed = ledger.NewReviewed(s.Change.Commits.Base, compared)
+	}
+	if pull.GoesByLedger {
+		recall.vouch, recall.reviewable = pull.Prior.Vouch(s.Change.Commits.Head, reviewed), reviewable(p.Files())
 	}
 	return steps{
 		recaller: recall,
@@ -56,7 +66,7 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 			Gate: settings.Gate(), SecondOpinions: settings.SecondOpinion, Carried: role.Rechecks() && !p.SkipAuthor,
 			Queued: head != s.Change.Commits.Head, Since: past.Since,
 		}},
-		concluder: concluder{known: knownParts(s, p, pull, slices.Concat(intentNotices, opt.Notices)), pull: pull, closeStore: store.Close},
+		concluder: concluder{known: knownParts(s, p, pull, slices.Concat(intentNotices, opt.Notices)), pull: pull, reviewed: reviewed, closeStore: store.Close},
 	}, nil
 }
 
@@ -78,6 +88,6 @@ func storeConfig(s Subject, files *workspace.Workspace, opt Options, codex codex
 		Role: dispatch.RoleOf(s.Settings), CacheDir: s.Settings.CacheDir, Reuses: s.Settings.Reuses(),
 		TrackedIn: c.Repo.TrackedIn, Change: c.Commits.Base + ".." + c.Commits.Tree,
 		Head: c.Head, Base: c.OldBlobs(), ChangeList: files.ChangeList(),
-		CodexVersion: codex.version, Key: opt.Key, Epoch: opt.PullRequest.Epoch, Fixes: opt.PullRequest.Prior.Fixes(), ShardDir: opt.ResponsesDir,
+		CodexVersion: codex.version, Key: opt.Key, Epoch: opt.PullRequest.Epoch.Began, Fixes: opt.PullRequest.Prior.Fixes(), ShardDir: opt.ResponsesDir,
 	}
 }

@@ -16,23 +16,50 @@ type recaller struct {
 	// files is nil for a run that neither earns credit nor spends it.
 	files        []ledger.File
 	spendsCredit bool
+	// vouch takes the place of credit for a run that cannot review. reviewable are the files that it may cover.
+	vouch      ledger.Vouch
+	reviewable []string
 }
 
 type recalled struct {
 	files []ledger.File
 	// credited holds the files that need no review.
 	credited map[string]bool
+	vouch    ledger.Vouch
 	waivers  ledger.Waivers
 	carried  []ledger.Finding
 }
 
 func (r recaller) recall(prior ledger.Prior) recalled {
-	var credited map[string]bool
-	if r.spendsCredit {
-		credited = prior.Credit.Earned(r.files, prior.Key())
-	}
+	credited := r.credited(prior)
 	waivers := prior.Waivers(r.waivers)
-	return recalled{files: r.files, credited: credited, waivers: waivers, carried: prior.Carry(r.code, r.gate, credited, waivers)}
+	return recalled{files: r.files, credited: credited, vouch: r.vouch, waivers: waivers, carried: prior.Carry(r.code, r.gate, credited, waivers)}
+}
+
+func (r recaller) credited(prior ledger.Prior) map[string]bool {
+	if r.vouch.Holds() {
+		covered := map[string]bool{}
+		for _, path := range r.reviewable {
+			if r.vouch.Covers(path) {
+				covered[path] = true
+			}
+		}
+		return covered
+	}
+	if !r.spendsCredit {
+		return nil
+	}
+	return prior.Credit.Earned(r.files, prior.Key())
+}
+
+// reviewable returns those of a plan's files that a model is to review whole.
+func reviewable(files []scorecard.File) (paths []string) {
+	for _, f := range files {
+		if f.Status == scorecard.FileReviewed {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
 }
 
 // waiversInForce lists those of the policy that hold now, and then those of comments.

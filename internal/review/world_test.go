@@ -111,7 +111,9 @@ func (p *pullRequest) Run(_ context.Context, task delegate.Task) (o delegate.Out
 }
 
 func (p *pullRequest) prior() ledger.Prior {
-	from := ledger.Sources{Comments: []string{p.comment}, Edited: func() bool { return p.edited }, Backup: p.backup, Unposted: p.unposted}
+	from := ledger.Sources{Comments: []string{p.comment}, LastWriter: func() ledger.Writer {
+		return map[bool]ledger.Writer{true: ledger.SomeoneElse, false: ledger.Us}[p.edited]
+	}, Backup: p.backup, Unposted: p.unposted}
 	return ledger.Open(from, seal.NewKey(p.key).For("shop#1"))
 }
 
@@ -133,7 +135,7 @@ func (p *pullRequest) review(queued bool) *scorecard.Report {
 	rig.Must(p.t, err)
 	planned, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{})
 	rig.Must(p.t, err)
-	state := PullRequestState{PullRequest: &scorecard.PullRequest{Number: 1, Head: head}, Prior: p.prior(), Waivers: p.waivers, Epoch: p.epoch}
+	state := PullRequestState{PullRequest: &scorecard.PullRequest{Number: 1, Head: head}, Prior: p.prior(), Waivers: p.waivers, Epoch: ledger.Epoch{Began: p.epoch}}
 	if p.accepted {
 		state.GapsAccepted = &scorecard.Waiver{ID: head}
 	}

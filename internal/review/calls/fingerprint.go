@@ -1,6 +1,8 @@
 package calls
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/council-action/council-action/delegate"
@@ -62,4 +64,21 @@ func (b Builder) secondOpinionFingerprint() string {
 	t := delegate.Task{SecondOpinion: true}
 	t.Model, t.Effort = b.settings.modelFor(policy.SecondOpinion)
 	return b.fingerprint(t, nil)
+}
+
+// Briefing digests what the repository tells its reviewers of this change: the rules, and the personas' texts.
+// Unlike a fingerprint, it does not depend on the provider or on Codex.
+func (b Builder) Briefing() string {
+	told := map[string]bool{}
+	for _, fate := range b.plan.Fates {
+		if len(fate.Personas) > 0 {
+			told[b.settings.guidance([]string{fate.File.Path})] = true
+		}
+		for _, persona := range fate.Personas {
+			told[persona.Name] = true
+			told[persona.Brief] = true
+			told[persona.Schema] = true
+		}
+	}
+	return text.Digest(slices.Sorted(maps.Keys(told))...)
 }

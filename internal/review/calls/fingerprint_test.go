@@ -21,13 +21,13 @@ var shaping = policy.Values{
 
 // exempt says why a setting is not in the fingerprint.
 var exempt = map[string]string{
-	"config extends":                          "they say where the other settings come from",
-	"base head pull-request":                  "they pick the change, whose contents are in it",
-	"fail-on fail-on-gap waive-by self-waive": "every run applies them to the findings afresh",
-	"timeout concurrency max-tokens max-cost": "what they stop is a gap, which is never reused",
-	"skip-authors":                            "a skipped file earns no credit",
-	"inline-comments name out-dir cache-dir":  "they say where results go",
-	"shard collect":                           "they share out the same calls",
+	"config extends":                                  "they say where the other settings come from",
+	"base head pull-request":                          "they pick the change, whose contents are in it",
+	"fail-on fail-on-gap waive-by self-waive":         "every run applies them to the findings afresh",
+	"timeout concurrency max-tokens max-cost":         "what they stop is a gap, which is never reused",
+	"skip-authors":                                    "a skipped file earns no credit",
+	"inline-comments name workflow out-dir cache-dir": "they say where results go",
+	"shard collect":                                   "they share out the same calls",
 }
 
 // fingerprints returns those of a.ts: for its credit, and for its first review.

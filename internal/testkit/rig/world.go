@@ -136,6 +136,21 @@ func (w *World) Commented(c *standin.Comment) Job {
 	return job
 }
 
+// Keyless runs a job as a fork's own: with no key, and a token that can only read. It is recorded as a new run of council.yml.
+func (w *World) Keyless(job Job) *Run {
+	g, id := w.GitHub, int64(len(w.GitHub.Runs)+1)
+	for _, earlier := range g.Runs {
+		earlier.Status = "completed"
+	}
+	g.Runs[id] = &standin.WorkflowRun{Status: "completed", Event: "pull_request", Head: g.Head, Path: ".github/workflows/council.yml"}
+	inputs := Vars{"openai-api-key": "", "base-url": ""}
+	maps.Copy(inputs, job.Inputs)
+	job.Inputs = inputs
+	g.ReadOnly = true
+	defer func() { g.ReadOnly = false }()
+	return w.Action(job)
+}
+
 // Queue is the job of the pull request's merge group.
 func (w *World) Queue() Job {
 	return Job{Event: "merge_group", SHA: w.Merge, Inputs: Vars{}, Payload: fmt.Sprintf(

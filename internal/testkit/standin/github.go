@@ -43,6 +43,8 @@ type GitHub struct {
 	Base, Head string
 	// Author opened the pull request, and State is "open" or "closed".
 	Author, State string
+	// Fork says that the pull request comes from one.
+	Fork bool
 	// Login is who the token writes as.
 	Login string
 	// Permissions holds roles by login. A custom role is written "name:base role".
@@ -268,8 +270,12 @@ type nothing struct{}
 
 // PullJSON is the pull request as events and the API have it.
 func (g *GitHub) PullJSON() string {
-	return fmt.Sprintf(`{"number":%d,"base":{"sha":%q,"ref":"main","repo":%s},"head":{"sha":%q,"ref":"topic","repo":%[3]s},"user":{"login":%[5]q},"state":%q}`,
-		PullNumber, g.Base, RepositoryJSON, g.Head, g.Author, g.State)
+	from := RepositoryJSON
+	if g.Fork {
+		from = fmt.Sprintf(`{"name":"shop","full_name":"%s/shop"}`, g.Author)
+	}
+	return fmt.Sprintf(`{"number":%d,"base":{"sha":%q,"ref":"main","repo":%s},"head":{"sha":%q,"ref":"topic","repo":%s},"user":{"login":%q},"state":%q}`,
+		PullNumber, g.Base, RepositoryJSON, g.Head, from, g.Author, g.State)
 }
 
 func (g *GitHub) pull(_ http.Header, r *http.Request, _ nothing) (raw, *refusal) {

@@ -7,6 +7,8 @@ import (
 
 // WorkflowRun is a run of a workflow.
 type WorkflowRun struct {
+	// ID is set from its key in Runs.
+	ID      int64  `json:"id"`
 	Status  string `json:"status"`
 	Attempt int    `json:"run_attempt"`
 	Event   string `json:"event"`
@@ -21,7 +23,8 @@ type runList struct {
 }
 
 func (g *GitHub) listRuns(_ http.Header, r *http.Request, _ nothing) (found runList, _ *refusal) {
-	for _, run := range g.Runs {
+	for id, run := range g.Runs {
+		run.ID = id
 		if cmp.Or(r.FormValue("head_sha"), run.Head) == run.Head && cmp.Or(r.FormValue("event"), run.Event) == run.Event {
 			found.Runs = append(found.Runs, run)
 		}
@@ -31,6 +34,7 @@ func (g *GitHub) listRuns(_ http.Header, r *http.Request, _ nothing) (found runL
 
 func (g *GitHub) getRun(_ http.Header, r *http.Request, _ nothing) (*WorkflowRun, *refusal) {
 	if run := g.Runs[pathID(r)]; run != nil {
+		run.ID = pathID(r)
 		return run, nil
 	}
 	return nil, notFound
