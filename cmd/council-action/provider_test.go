@@ -44,7 +44,7 @@ func TestCommentaryIsSentBack(t *testing.T) {
 	holds(t, w.CLI(run.Checkout, nil, "verify", run.Outputs["run-dir"]).Stdout, "verified")
 }
 
-func TestPersonasShareAPrefixAndACacheKey(t *testing.T) {
+func TestPersonasGetTheSameToolsDiffAndCacheKey(t *testing.T) {
 	t.Parallel()
 	w := world(t, nil, nil)
 	ends(t, w, w.Action(rig.Job{}), passed)

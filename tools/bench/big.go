@@ -47,9 +47,9 @@ func (b bench) bigRepository() []row {
 	return []row{
 		{
 			"One-line change among 100,000 files and 250 MB of images, 5 s model latency, one command",
-			fmt.Sprintf("%.2f s", large), fmt.Sprintf("among 100 files: %.2f s", small), large / small, 1.5, false,
+			fmt.Sprintf("%.2f s", large), fmt.Sprintf("among 100 files: %.2f s", small), large / small, 1.5,
 		},
-		{"Its peak memory", fmt.Sprintf("%.0f MB", peak), "400 MB", peak / 400, 1, false},
+		{"Its peak memory", fmt.Sprintf("%.0f MB", peak), "400 MB", peak / 400, 1},
 	}
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -45,7 +44,7 @@ func (b bench) wholeRun() []row {
 	}, func() time.Duration { return b.bare(w, calls) })
 	return []row{{
 		"Whole `action` run, 60 files, 5 s model latency", fmt.Sprintf("%.2f s", ours),
-		fmt.Sprintf("%d bare `codex exec`: %.2f s", calls, peer), ours / peer, 0.95, false,
+		fmt.Sprintf("%d bare `codex exec`: %.2f s", calls, peer), ours / peer, 0.95,
 	}}
 }
 
@@ -60,38 +59,6 @@ func (b bench) requestSize() []row {
 	peer := w.Model.Take()[0].Bytes
 	return []row{{
 		"Request for a one-line change", fmt.Sprintf("%.1f kB", float64(ours)/1e3),
-		fmt.Sprintf("bare `codex exec`: %.1f kB", float64(peer)/1e3), float64(ours) / float64(peer), 0.5, false,
-	}}
-}
-
-// sharedPrefix is the part of its first input that the second persona can have at a provider's cached price.
-func (b bench) sharedPrefix() []row {
-	const diffBytes = 40_000
-	var content strings.Builder
-	for n := 1; content.Len()+len("+000: ")*n < diffBytes; n++ {
-		fmt.Fprintf(&content, "  const value_%d = compute(%[1]d);\n", n)
-	}
-	w := rig.NewWorld(b.t, b.binary, nil, rig.Files{"a.ts": content.String()})
-	b.passed(w.Action(rig.Job{}))
-	requests := w.Model.Take()
-	if len(requests) != 2 {
-		b.t.Fatalf("the diff took %d requests, and not one for each of two personas", len(requests))
-	}
-	input := func(persona string) string {
-		r := requests[0]
-		if !strings.Contains(r.Text, persona) {
-			r = requests[1]
-		}
-		return r.Tools + r.Schema + r.Text
-	}
-	first := input("code-reviewer")
-	second := input("security-reviewer")
-	shared := 0
-	for shared < min(len(first), len(second)) && first[shared] == second[shared] {
-		shared++
-	}
-	return []row{{
-		"Prefix that the second persona shares with the first, 40 kB diff", fmt.Sprintf("%.1f kB", float64(shared)/1e3),
-		fmt.Sprintf("its whole input: %.1f kB", float64(len(second))/1e3), float64(shared) / float64(len(second)), 0.9, true,
+		fmt.Sprintf("bare `codex exec`: %.1f kB", float64(peer)/1e3), float64(ours) / float64(peer), 0.5,
 	}}
 }

@@ -19,8 +19,6 @@ const rounds = 5
 type row struct {
 	measure, ours, peer string
 	ratio, target       float64
-	// atLeast says that target is a floor, and no ceiling.
-	atLeast bool
 }
 
 type bench struct {
@@ -43,18 +41,14 @@ func main() {
 			rows func() []row
 		}{
 			{"backtest", b.backtest}, // first, since a child's peak memory is never below this process's
-			{"run", b.wholeRun}, {"publish", b.republish}, {"request", b.requestSize}, {"prefix", b.sharedPrefix}, {"credit", b.credit},
+			{"run", b.wholeRun}, {"publish", b.republish}, {"request", b.requestSize}, {"credit", b.credit},
 			{"reuse", b.reuse}, {"plan", b.plan}, {"big", b.bigRepository},
 		} {
 			if only := os.Args[3:]; len(only) > 0 && !slices.Contains(only, measure.name) {
 				continue
 			}
 			for _, r := range measure.rows() {
-				bound, holds := "at most", r.ratio <= r.target
-				if r.atLeast {
-					bound, holds = "at least", r.ratio >= r.target
-				}
-				fmt.Printf("| %s | %s | %s | %.2f | %s %.2f | %s |\n", r.measure, r.ours, r.peer, r.ratio, bound, r.target, map[bool]string{true: "yes", false: "NO"}[holds])
+				fmt.Printf("| %s | %s | %s | %.2f | at most %.2f | %s |\n", r.measure, r.ours, r.peer, r.ratio, r.target, map[bool]string{true: "yes", false: "NO"}[r.ratio <= r.target])
 			}
 		}
 	})

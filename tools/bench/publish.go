@@ -53,6 +53,6 @@ func (b bench) republish() []row {
 	}))
 	return []row{{
 		"Re-run that publishes 1,000 findings on 250 files, 100 ms API latency", fmt.Sprintf("%.2f s, %d calls", ours, ourCalls),
-		fmt.Sprintf("reviewdog v0.20.3: %.2f s, %d calls", peer, peerCalls), ours / peer, 1.1, false,
+		fmt.Sprintf("reviewdog v0.20.3: %.2f s, %d calls", peer, peerCalls), ours / peer, 1.1,
 	}}
 }

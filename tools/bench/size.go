@@ -20,7 +20,7 @@ func (b bench) sent(w *rig.World, job rig.Job) (bytes float64) {
 }
 
 func bytesRow(measure string, sent, first, target float64) row {
-	return row{measure, fmt.Sprintf("%.0f kB sent", sent/1e3), fmt.Sprintf("the first push: %.0f kB", first/1e3), sent / first, target, false}
+	return row{measure, fmt.Sprintf("%.0f kB sent", sent/1e3), fmt.Sprintf("the first push: %.0f kB", first/1e3), sent / first, target}
 }
 
 // credit starts each run with an empty cache, so that the ledger alone saves anything.
@@ -66,8 +66,8 @@ func (b bench) plan() []row {
 	}
 	large, small := race(planOf(10_000), planOf(1000))
 	return []row{
-		{"`plan` on 10,000 files and a million added lines", fmt.Sprintf("%.2f s", large), fmt.Sprintf("1,000 files: %.2f s", small), large / small, 12, false},
-		{"Its peak memory", fmt.Sprintf("%.0f MB", peak), "300 MB", peak / 300, 1, false},
+		{"`plan` on 10,000 files and a million added lines", fmt.Sprintf("%.2f s", large), fmt.Sprintf("1,000 files: %.2f s", small), large / small, 12},
+		{"Its peak memory", fmt.Sprintf("%.0f MB", peak), "300 MB", peak / 300, 1},
 	}
 }
 
