@@ -49,11 +49,11 @@ func Annotations(r *scorecard.Report) []Annotation {
 	return all
 }
 
-// GapAnnotations returns one for each class of gap.
+// GapAnnotations returns one for each class of gap and its remedy.
 func GapAnnotations(r *scorecard.Report) []Annotation {
 	var all []Annotation
 	for _, g := range groupGaps(r) {
-		a := Annotation{Level: Warning, Title: "Coverage gap: " + string(g.Class), Message: line(g.Causes[0], 2000) + " " + g.Class.Remedy()}
+		a := Annotation{Level: Warning, Title: "Coverage gap: " + string(g.Class), Message: line(g.Causes[0], 2000) + " " + g.Remedy}
 		if g.Recovered {
 			a.Level, a.Title = notice, "Recovered: "+string(g.Class)
 		}

@@ -16,7 +16,7 @@ var (
 	layoutFiles embed.FS
 	layouts     = template.Must(template.New("").Funcs(template.FuncMap{
 		"stance": stance, "sentenceStart": sentenceStart, "mustRevoke": mustRevoke,
-		"code": code, "count": text.Count, "remedy": scorecard.Class.Remedy, "next": func(i int) int { return i + 1 },
+		"code": code, "count": text.Count, "next": func(i int) int { return i + 1 },
 	}).ParseFS(layoutFiles, "layouts/*.tmpl"))
 )
 

@@ -1,6 +1,7 @@
 package annotate
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,9 +22,10 @@ type outline struct {
 	Reviewed, Unreviewed int
 }
 
-// gapGroup is all the gaps of one class.
+// gapGroup is all the gaps of one class that have the same remedy.
 type gapGroup struct {
 	Class                   scorecard.Class
+	Remedy                  string
 	Personas, Files, Causes []string
 	Recovered               bool
 }
@@ -74,36 +76,45 @@ func newOutline(r *scorecard.Report) outline {
 // urgent returns the findings that come first, and in full.
 func (o outline) urgent() []scorecard.Checked { return slices.Concat(o.Stopping, o.Ungated) }
 
-// groupGaps puts the classes that lost coverage before those that did not.
+// groupGaps puts the groups that lost coverage before those that did not.
 func groupGaps(r *scorecard.Report) []gapGroup {
 	var lost, recovered []gapGroup
 	for _, class := range r.GapClasses() {
-		g := gapGroup{Class: class, Recovered: true}
-		var recoveredCauses []string
+		byRemedy := map[string][]scorecard.Gap{}
 		for _, gap := range r.Gaps {
-			if gap.Class != class {
-				continue
+			if gap.Class == class {
+				byRemedy[gap.Remedy()] = append(byRemedy[gap.Remedy()], gap)
 			}
-			g.Personas, g.Files = append(g.Personas, gap.Persona), append(g.Files, gap.Files...)
-			if gap.Recovered {
-				recoveredCauses = append(recoveredCauses, gap.Cause())
+		}
+		for _, remedy := range slices.Sorted(maps.Keys(byRemedy)) {
+			if g := newGapGroup(byRemedy[remedy]); g.Recovered {
+				recovered = append(recovered, g)
 			} else {
-				g.Causes, g.Recovered = append(g.Causes, gap.Cause()), false
+				lost = append(lost, g)
 			}
-		}
-		g.Personas = distinct(g.Personas)
-		g.Files = distinct(g.Files)
-		g.Causes = append(distinct(g.Causes), distinct(recoveredCauses)...)
-		if len(g.Causes) == 0 {
-			g.Causes = []string{""}
-		}
-		if g.Recovered {
-			recovered = append(recovered, g)
-		} else {
-			lost = append(lost, g)
 		}
 	}
 	return append(lost, recovered...)
+}
+
+func newGapGroup(gaps []scorecard.Gap) gapGroup {
+	g := gapGroup{Class: gaps[0].Class, Remedy: gaps[0].Remedy(), Recovered: true}
+	var recoveredCauses []string
+	for _, gap := range gaps {
+		g.Personas, g.Files = append(g.Personas, gap.Persona), append(g.Files, gap.Files...)
+		if gap.Recovered {
+			recoveredCauses = append(recoveredCauses, gap.Cause())
+		} else {
+			g.Causes, g.Recovered = append(g.Causes, gap.Cause()), false
+		}
+	}
+	g.Personas = distinct(g.Personas)
+	g.Files = distinct(g.Files)
+	g.Causes = append(distinct(g.Causes), distinct(recoveredCauses)...)
+	if len(g.Causes) == 0 {
+		g.Causes = []string{""}
+	}
+	return g
 }
 
 func distinct(list []string) []string {

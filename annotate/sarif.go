@@ -99,7 +99,7 @@ func SARIF(r *scorecard.Report, name, version string) []byte {
 	invocation := sarifInvocation{Successful: true, Notifications: []sarifNotification{}}
 	for _, g := range groupGaps(r) {
 		n := sarifNotification{Descriptor: sarifID{string(g.Class)}, Level: "note", Message: sarifMessage(string(g.Class) +
-			labelled(" for ", strings.Join(g.Personas, ", ")) + labelled(" in ", some(g.Files, 50, strings.TrimSpace)) + ". " + g.Causes[0] + " " + g.Class.Remedy())}
+			labelled(" for ", strings.Join(g.Personas, ", ")) + labelled(" in ", some(g.Files, 50, strings.TrimSpace)) + ". " + g.Causes[0] + " " + g.Remedy)}
 		if !g.Recovered {
 			n.Level, invocation.Successful = "error", false
 		}

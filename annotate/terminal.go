@@ -114,7 +114,7 @@ func (t *terminal) gap(g gapGroup) {
 	if len(g.Files) > 0 {
 		t.wrap("  ", "Files: "+some(g.Files, 8, strings.TrimSpace))
 	}
-	t.wrap("  ", "Remedy: "+g.Class.Remedy())
+	t.wrap("  ", "Remedy: "+g.Remedy)
 	t.WriteByte('\n')
 }
 

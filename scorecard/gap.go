@@ -54,7 +54,11 @@ var remedies = map[Class]string{
 	Cancelled: "Re-run. Finished delegations are reused.",
 }
 
-// Remedy says what to do about a gap of this class.
+// FlaggedRemedy ends the message of an Unknown gap, in place of that class's remedy, if the provider refused the request as a cyber risk.
+const FlaggedRemedy = "The provider takes this content for a cyber risk, so a re-run does not help. " +
+	"Review the files yourself, set another `model`, or ask the provider to allow security work for your account."
+
+// Remedy says what to do about a gap of this class, unless the gap has its own.
 func (c Class) Remedy() string { return remedies[c] }
 
 // Message joins the cause of a gap to the class's remedy.
@@ -85,5 +89,13 @@ type Gap struct {
 	Recovered bool     `json:"recovered"`
 }
 
-// Cause is the message without the remedy, for readers that show the remedy once per class.
-func (g Gap) Cause() string { return strings.TrimSuffix(g.Message, " "+g.Class.Remedy()) }
+// Remedy says what to do about the gap.
+func (g Gap) Remedy() string {
+	if g.Class == Unknown && strings.HasSuffix(g.Message, FlaggedRemedy) {
+		return FlaggedRemedy
+	}
+	return g.Class.Remedy()
+}
+
+// Cause is the message without the remedy, for readers that show each remedy once.
+func (g Gap) Cause() string { return strings.TrimSuffix(g.Message, " "+g.Remedy()) }

@@ -182,6 +182,7 @@ type gapGroup struct {
 	Commits []string
 	// Message is that of the newest.
 	Message string
+	remedy  string
 }
 
 func (g gapGroup) Where() string {
@@ -198,11 +199,11 @@ func (g gapGroup) Where() string {
 func (v view) Gaps() (groups []gapGroup) {
 	for _, c := range v.Changes {
 		for _, gap := range c.Gaps {
-			i := slices.IndexFunc(groups, func(g gapGroup) bool { return g.Class == gap.Class })
+			i := slices.IndexFunc(groups, func(g gapGroup) bool { return g.Class == gap.Class && g.remedy == gap.Remedy() })
 			switch {
 			case gap.Recovered:
 			case i < 0:
-				groups = append(groups, gapGroup{gap.Class, []string{c.Commit}, gap.Message})
+				groups = append(groups, gapGroup{gap.Class, []string{c.Commit}, gap.Message, gap.Remedy()})
 			case !slices.Contains(groups[i].Commits, c.Commit):
 				groups[i].Commits = append(groups[i].Commits, c.Commit)
 			}
