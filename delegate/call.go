@@ -27,9 +27,10 @@ func (s *Session) callRelayed(ctx context.Context, d *delegation, schema string)
 	route, _ := s.runner.route() // the preflight has passed
 	mask := s.newConversationMask()
 	lease := route.relay.Lease(relay.Terms{
-		Admit: d.admit,
-		Left:  d.clock.left,
-		Ready: func(ctx context.Context) error { return s.waitForCopy(ctx, d) },
+		CacheKey: d.cacheKey(),
+		Admit:    d.admit,
+		Left:     d.clock.left,
+		Ready:    func(ctx context.Context) error { return s.waitForCopy(ctx, d) },
 
 		MaskResult: mask.result,
 	})

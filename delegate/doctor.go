@@ -27,7 +27,7 @@ func (r *Runner) Diagnose(ctx context.Context, model, effort string) []Check {
 	var checks []Check
 	check := func(name string, f *fault, detail string) {
 		if f != nil {
-			detail = string(f.class) + ": " + f.class.Message(f.cause)
+			detail = string(f.class) + ": " + f.message()
 		}
 		checks = append(checks, Check{name, f != nil, detail})
 	}

@@ -17,6 +17,8 @@ import (
 type fault struct {
 	class scorecard.Class
 	cause string
+	// remedy, if set, takes the place of the class's.
+	remedy string
 	// recurs says that every other delegation would fail the same way.
 	recurs bool
 	// recoverable says that no coverage is lost if a valid answer still follows.
@@ -25,6 +27,8 @@ type fault struct {
 
 // Error lets a fault pass through the relay.
 func (f *fault) Error() string { return f.cause }
+
+func (f *fault) message() string { return f.cause + " " + cmp.Or(f.remedy, f.class.Remedy()) }
 
 func excerpt(s string) string {
 	return strings.TrimRight(text.Clip(strings.Join(strings.Fields(s), " "), 600), ".")
@@ -59,12 +63,19 @@ func (r *Runner) judge(run codexRun) *fault {
 		cause := "The provider refused the sign-in: " + excerpt(run.Failure) + "."
 		if r.cfg.APIKey == "" {
 			cause = strings.TrimSpace(cause + " " + r.cfg.NoKeyHint)
+		} else if r.cfg.BaseURL != "" && r.cfg.KeyHeader == "" {
+			cause += " If it wants the key in another header than `Authorization`, name that in `key-header`."
 		}
 		return &fault{class: scorecard.AuthExpired, cause: cause, recurs: true}
 	case run.Failure != "":
 		f := unknown(fmt.Sprintf("The call to %s failed: %s", cmp.Or(run.traffic.Model, "the model"), excerpt(run.Failure)))
 		f.recurs = run.cause == codex.Permanent || run.cause == codex.Unavailable
-		if strings.Contains(run.Failure, "context_length_exceeded") {
+		switch {
+		case run.cause == codex.Flagged:
+			f.remedy = scorecard.FlaggedRemedy
+		case run.cause == codex.RequestTooLarge:
+			f.cause += " One request is over the provider's limit, so waiting does not help. Set `context-window` below that limit, or have the limit raised."
+		case strings.Contains(run.Failure, "context_length_exceeded"):
 			f.cause += " " + contextWindowHint
 		}
 		return f

@@ -34,7 +34,6 @@ func render(name string, data promptData) string {
 
 func instructions(hasBase bool) string { return render("instructions", promptData{HasBase: hasBase}) }
 
-// prompt starts with what personas share, since a provider charges less for a prefix that it has seen.
 func (t Task) prompt(hasBase bool) string {
 	data := promptData{Task: t, HasBase: hasBase}
 	switch {

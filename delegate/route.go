@@ -21,7 +21,7 @@ type route struct {
 }
 
 const chatGPTLogin = "the stored ChatGPT login, which cannot use the relay: Codex holds the login, a rate limit restarts a conversation, " +
-	"budgets are checked only between conversations, a failed one's tokens go uncounted, and no cache key is shared. An API key has none of these limits"
+	"budgets are checked only between conversations, a failed one's tokens go uncounted, and requests carry neither our cache key nor a safety identifier. An API key has none of these limits"
 
 func (r *Runner) signIn(ctx context.Context) (route, *fault) {
 	install, f := r.install()
@@ -44,7 +44,10 @@ func (r *Runner) signIn(ctx context.Context) (route, *fault) {
 
 // startRelay serves until Close.
 func (r *Runner) startRelay(key, description string) (route, *fault) {
-	started, err := relay.Start(relay.Config{BaseURL: cmp.Or(r.cfg.BaseURL, openAI), Key: strings.TrimSpace(key), Mask: r.ownKeys.inDiagnostics.Mask})
+	started, err := relay.Start(relay.Config{
+		BaseURL: cmp.Or(r.cfg.BaseURL, openAI), Key: strings.TrimSpace(key), KeyHeader: r.cfg.KeyHeader,
+		Requester: r.cfg.Requester, Mask: r.ownKeys.inDiagnostics.Mask,
+	})
 	if err != nil {
 		return route{}, r.unknown("The relay to the provider could not be started", err)
 	}

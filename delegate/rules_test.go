@@ -65,7 +65,7 @@ func TestEarlierFindingsAreKeptUnlessRepeated(t *testing.T) {
 	}
 }
 
-func TestAPromptPutsWhatPersonasShareFirst(t *testing.T) {
+func TestAPromptHasItsPartsInOrder(t *testing.T) {
 	task := Task{
 		Request:  Request{Persona: "code-reviewer", Question: "THE_QUESTION"},
 		Material: "THE_DIFF", Guidance: "THE_GUIDANCE", Brief: "THE_BRIEF", Intent: "THE_INTENT",

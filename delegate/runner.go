@@ -21,6 +21,11 @@ type Config struct {
 	APIKey string
 	// BaseURL is any Responses API. It may need no key.
 	BaseURL string
+	// KeyHeader names the header in which the provider wants the bare key, if not as the bearer token in Authorization.
+	KeyHeader string
+	// Requester says whose work is reviewed. Only a digest of its answer is sent, as safety_identifier, and only to OpenAI's own API.
+	// It is asked at most once, before the first request. If nil, it is LocalRequester with no repository.
+	Requester func() (repository, author string)
 	// NoKeyHint is added to the failure when there is no way to sign in, to say why.
 	NoKeyHint string
 	// Program is the council-action binary, which passes on Codex's hooks. If empty, it is the one on PATH.
@@ -29,6 +34,11 @@ type Config struct {
 	LogPath string
 	// Private lists folders, such as the checkout, to hide from the model even if they lie below /usr or /etc.
 	Private []string
+}
+
+// LocalRequester is a Config.Requester for this machine's user, whom their home folder stands for.
+func LocalRequester(repository string) func() (repository, author string) {
+	return func() (string, string) { return repository, os.Getenv("HOME") }
 }
 
 // Runner holds what all delegations share: the Codex on PATH, the relay and the proven sandbox.
@@ -64,6 +74,9 @@ func NewRunner(ctx context.Context, cfg Config) (*Runner, error) {
 	open, shut := context.WithCancel(context.WithoutCancel(ctx))
 	ctx, cancel := context.WithCancel(ctx)
 	cfg.Program = cmp.Or(cfg.Program, "council-action")
+	if cfg.Requester == nil {
+		cfg.Requester = LocalRequester("")
+	}
 	cfg.Private = append([]string{os.Getenv("HOME")}, cfg.Private...)
 	r := &Runner{cfg: cfg, root: root, ownKeys: newOwnKeys(cfg.credentials())}
 	r.ctx = ctx

@@ -78,7 +78,7 @@ func (s *Session) Run(ctx context.Context, task Task) Outcome {
 	}
 	for _, each := range d.faults {
 		d.Response.Failures = append(d.Response.Failures, scorecard.Failure{
-			Class: each.class, Message: each.class.Message(each.cause), Recovered: each.recoverable && f == nil,
+			Class: each.class, Message: each.message(), Recovered: each.recoverable && f == nil,
 			AttemptedAt: started.UTC().Truncate(time.Second),
 			Request:     scorecard.FailedRequest{Target: task.Target, Question: s.maskCode(task.Question)},
 		})

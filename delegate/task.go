@@ -55,6 +55,10 @@ func (t Task) Digest() string {
 	return text.Digest(instructions(true), t.prompt(true), t.shape().Schema())
 }
 
+// cacheKey is the same for each persona of a batch, and in each run. One key for a whole run would
+// miss the provider's cache, since a key serves only about 15 requests a minute.
+func (t Task) cacheKey() string { return "council-" + text.Digest(t.Target, t.Material)[:32] }
+
 // Budget decides whether the provider may be asked. Its methods are called concurrently.
 type Budget interface {
 	// Admit is asked before each request, a repeated one too, or before each run of Codex with a ChatGPT

@@ -93,7 +93,18 @@ const (
 	Unavailable
 	RateLimited
 	SchemaRefused
+	// Flagged is content that the provider takes for a cyber risk.
+	Flagged
+	// RequestTooLarge is one request with more tokens than a rate limit ever lets through.
+	RequestTooLarge
+	// ReasoningUnreadable is encrypted reasoning that the provider cannot decrypt.
+	ReasoningUnreadable
 )
+
+// OfThisRequest reports whether the same request would fail again, whatever status came with it, though another may pass.
+func (c Cause) OfThisRequest() bool {
+	return c == Flagged || c == RequestTooLarge || c == ReasoningUnreadable
+}
 
 // CauseOf reads the cause from the words of a failure.
 func CauseOf(message string) Cause {
@@ -109,7 +120,13 @@ func CauseOf(message string) Cause {
 	switch {
 	case says("status 401", "401 unauthorized", "refresh token", "sign in again"):
 		return Unauthorized
-	case says("quota exceeded", "insufficient_quota", "current quota", "usage limit"):
+	case says("cyber_policy", "cybersecurity risk"):
+		return Flagged
+	case says("request too large", "request_too_large"):
+		return RequestTooLarge
+	case says("invalid_encrypted_content"):
+		return ReasoningUnreadable
+	case says("quota exceeded", "insufficient_quota", "current quota", "usage limit", "budget_exceeded", "credit_balance_exhausted", "spend_limit_exceeded"):
 		return Permanent
 	case says("429 too many", "rate limit"):
 		return RateLimited

@@ -52,7 +52,9 @@ func policyRequest(given policy.Values) policy.Request {
 }
 
 func (t Terminal) open(ctx context.Context, s review.Subject, progress func(line string)) (*review.Resources, error) {
-	return review.Open(ctx, review.Setup{Repo: s.Change.Repo, OutDir: s.Settings.OutDir, Access: access(s.Settings), Version: t.Version, Progress: progress})
+	cfg := access(s.Settings)
+	cfg.Requester = delegate.LocalRequester(s.Change.Repo.Root)
+	return review.Open(ctx, review.Setup{Repo: s.Change.Repo, OutDir: s.Settings.OutDir, Access: cfg, Version: t.Version, Progress: progress})
 }
 
 func (t Terminal) save(resources *review.Resources, result review.Result, name string) error {

@@ -46,6 +46,9 @@ func (e providerError) code() string {
 	return strings.TrimPrefix(strings.Trim(string(e.Code), `"`), "null")
 }
 
+// lasting reads the type too: a gateway may put its own status in the code.
+func (e providerError) lasting() bool { return lastingCode.MatchString(e.code() + " " + e.Type) }
+
 func (e providerError) String() string {
 	if code := e.code(); code != "" {
 		return fmt.Sprintf("%s (%s)", e.Message, code)
@@ -55,7 +58,7 @@ func (e providerError) String() string {
 
 var (
 	// lastingCode is never mended by waiting, whichever status a gateway gives it.
-	lastingCode = regexp.MustCompile(`insufficient_quota|usage_limit|usage_not_included|billing|model_not_found`)
+	lastingCode = regexp.MustCompile(`insufficient_quota|usage_limit|usage_not_included|billing|budget_exceeded|credit_balance_exhausted|spend_limit_exceeded|model_not_found`)
 	passingCode = regexp.MustCompile(`rate_limit|too_many|slow_down|overloaded|server_error|^(429|5\d\d)$`)
 	// refusingCode is about the request itself.
 	refusingCode = regexp.MustCompile(`invalid|policy|filter|context_length|unsupported|^4\d\d$`)
@@ -68,7 +71,7 @@ func failedWithStatus(status int, header http.Header, body []byte) *Failure {
 	_ = json.Unmarshal(body, &reply) // a body of any other shape is quoted as it is
 	said, e := string(body), readError(reply.Error)
 	for _, elsewhere := range []json.RawMessage{body, reply.Detail} {
-		if other := readError(elsewhere); other.Message != "" && e.Message == "" && e.code() == "" {
+		if other := readError(elsewhere); e.Message == "" && e.code() == "" && (other.Message != "" || other.lasting()) {
 			e = other
 		}
 	}
@@ -85,7 +88,9 @@ func failedWithStatus(status int, header http.Header, body []byte) *Failure {
 	case status < http.StatusBadRequest:
 		f.Cause = codex.Permanent
 		f.Message = fmt.Sprintf("status %d leads to %q, and no redirect is followed: set `base-url` to the final address", status, header.Get("Location"))
-	case lastingCode.MatchString(f.code + " " + e.Type), status == http.StatusPaymentRequired:
+	case f.Cause.OfThisRequest():
+		f.passing = false
+	case e.lasting(), status == http.StatusPaymentRequired:
 		f.Cause = codex.Permanent
 	case status == http.StatusTooManyRequests:
 		// Some providers call a limit for each minute a quota, but they name a wait.
@@ -105,9 +110,11 @@ func failedWithStatus(status int, header http.Header, body []byte) *Failure {
 
 // failedInStream sorts an error inside a stream. One that says nothing known is taken to pass.
 func failedInStream(e providerError) *Failure {
-	f := &Failure{Cause: codex.CauseOf(e.String()), Message: "the response failed: " + e.String(), code: e.code(), wait: namedWait(nil, e.Message)}
+	f := &Failure{Cause: codex.CauseOf(e.String() + " " + e.Type), Message: "the response failed: " + e.String(), code: e.code(), wait: namedWait(nil, e.Message)}
 	switch kind := cmp.Or(f.code, e.Type); {
-	case lastingCode.MatchString(kind):
+	case f.Cause.OfThisRequest():
+		f.passing = false
+	case e.lasting():
 		f.Cause = codex.Permanent
 	case passingCode.MatchString(kind), f.Cause == codex.RateLimited, f.Cause == codex.Unavailable:
 		f.Cause, f.passing = codex.OtherCause, true

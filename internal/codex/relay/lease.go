@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/council-action/council-action/internal/budget"
@@ -18,6 +19,8 @@ import (
 
 // Terms are a delegation's say in its requests. An error from one of them ends the request, and is in the Report.
 type Terms struct {
+	// CacheKey is the prompt_cache_key of its requests. OpenAI allows 64 characters.
+	CacheKey string
 	// Admit is asked before each request, and each repeat of one. Unless it fails, settle is called once.
 	Admit func(ctx context.Context, model string, estimatedTokens int) (settle func(budget.Spent), err error)
 	// Ready returns when the model's commands may run.
@@ -59,6 +62,8 @@ type Lease struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	serving sync.WaitGroup
+	// reasoningRefused says that the provider could not read this conversation's encrypted reasoning.
+	reasoningRefused atomic.Bool
 
 	mu     sync.Mutex
 	report Report
@@ -101,12 +106,12 @@ func (l *Lease) record(change func(*Report)) {
 // acted on could not be taken back, so a dropped stream could not be repeated.
 // Codex waits for a reply's headers without a limit, so its idle timeout never cuts a slow one.
 func (l *Lease) RoundTrip(out *http.Request) (*http.Response, error) {
-	req, err := readRequest(out.Body, l.relay.cacheKey, l.results)
+	req, err := readRequest(out.Body, labels{cacheKey: l.terms.CacheKey, safetyIdentifier: l.relay.safetyIdentifier()}, l.results)
 	if err != nil {
 		return refuse("", "The relay cannot read the request: "+err.Error()), nil
 	}
 	l.record(func(r *Report) { r.Model, r.Failure = req.model, nil })
-	got, err := l.sendPatiently(out, req)
+	got, err := l.sendReadably(out, req)
 	if gone := out.Context().Err(); gone != nil {
 		return nil, gone
 	} else if err != nil {

@@ -15,7 +15,7 @@ func TestARequestGetsOurCacheKeyAndNoEmptyDescription(t *testing.T) {
 	const schema = `{"z":1e3,"a":"<&>"}`
 	got, err := readRequest(io.NopCloser(strings.NewReader(`{"prompt_cache_key":"theirs","text":`+schema+`,
 		"input":[{"tools":[{"type":"namespace","name":"n","description":"","tools":[{"type":"custom","name":"c"}]}]}],
-		"tools":[{"type":"function","name":"f","description":"kept","parameters":`+schema+`},{"type":"local_shell"}]}`)), "ours", &results{})
+		"tools":[{"type":"function","name":"f","description":"kept","parameters":`+schema+`},{"type":"local_shell"}]}`)), labels{cacheKey: "ours"}, &results{})
 	want := `{"input":[{"tools":[{"description":"n","name":"n","tools":[{"description":"c","name":"c","type":"custom"}],"type":"namespace"}]}],` +
 		`"prompt_cache_key":"ours","text":` + schema + `,"tools":[{"description":"kept","name":"f","parameters":` + schema + `,"type":"function"},{"type":"local_shell"}]}`
 	if err != nil || string(got.body) != want {

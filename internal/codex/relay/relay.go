@@ -5,8 +5,8 @@ package relay
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"log"
 	"net"
@@ -25,19 +25,23 @@ type Config struct {
 	BaseURL string
 	// Key may be empty.
 	Key string
+	// KeyHeader is the header that carries the bare key. If empty, the key is the bearer token in Authorization.
+	KeyHeader string
+	// Requester says whose work this is. It is asked at most once, and only if the provider is OpenAI.
+	Requester func() (repository, author string)
 	// Mask hides our credentials in what the provider says.
 	Mask func(string) string
 }
 
 // Relay forwards the requests of those who hold a Lease to one endpoint.
 type Relay struct {
-	cfg      Config
-	endpoint *url.URL
-	cacheKey string
-	address  string
-	server   *http.Server
-	network  *network
-	backOff  backOff
+	cfg              Config
+	endpoint         *url.URL
+	safetyIdentifier func() string
+	address          string
+	server           *http.Server
+	network          *network
+	backOff          backOff
 	// connected says that the provider has accepted a connection before.
 	connected atomic.Bool
 
@@ -51,6 +55,9 @@ func Start(cfg Config) (*Relay, error) {
 	if err != nil || endpoint.Host == "" {
 		return nil, errors.New("the base URL is not a valid URL") // the parser's error would repeat a key in its query
 	}
+	if err := CheckKeyHeader(cfg.KeyHeader); err != nil {
+		return nil, fmt.Errorf("the key's header: %w", err)
+	}
 	endpoint = endpoint.JoinPath("/")
 	if strings.HasSuffix(endpoint.Path, "/responses/") {
 		endpoint = endpoint.JoinPath("..")
@@ -60,7 +67,7 @@ func Start(cfg Config) (*Relay, error) {
 		return nil, err
 	}
 	r := &Relay{
-		cfg: cfg, endpoint: endpoint.JoinPath("responses"), cacheKey: "council-" + rand.Text(), address: listener.Addr().String(),
+		cfg: cfg, endpoint: endpoint.JoinPath("responses"), safetyIdentifier: safetyIdentifier(endpoint, cfg.Requester), address: listener.Addr().String(),
 		network: newNetwork(), backOff: backOff{pace: usualPace}, leases: map[string]*Lease{},
 	}
 	r.server = &http.Server{Handler: http.HandlerFunc(r.serve), ReadHeaderTimeout: time.Minute, ErrorLog: silent}
@@ -103,18 +110,12 @@ func (r *Relay) serve(w http.ResponseWriter, req *http.Request) {
 	proxy.ServeHTTP(w, req.WithContext(ctx))
 }
 
-// rewrite points a request at the endpoint, and swaps its token for the key.
+// rewrite points a request at the endpoint.
 func (r *Relay) rewrite(p *httputil.ProxyRequest) {
 	endpoint := *r.endpoint
 	p.Out.URL, p.Out.Host = &endpoint, ""
 	p.Out.Header.Del("Accept-Encoding") // so that the transport asks for one that it can decode
-	p.Out.Header.Del("Authorization")
-	if r.cfg.Key != "" {
-		p.Out.Header.Set("Authorization", "Bearer "+r.cfg.Key)
-	} else if user := endpoint.User; user != nil {
-		password, _ := user.Password()
-		p.Out.SetBasicAuth(user.Username(), password)
-	}
+	r.authorize(p.Out)
 }
 
 // enter returns the open lease that has token, if any, and keeps it from closing until its request is served.

@@ -210,7 +210,7 @@ func TestWhatWillNotPassFailsAtOnce(t *testing.T) {
 		"a detail":             {says(400, `{"detail":"Bad key `+strings.ReplaceAll(key, "-", `\u002d`)+`"}`), codex.OtherCause, "Request: Bad key [key]"},
 		"a refused schema":     {refuses(400, "invalid_json_schema", "No."), codex.SchemaRefused, "400"},
 		"too long":             {failsInStream("context_length_exceeded", "Too long."), codex.OtherCause, "Too long."},
-		"a policy":             {failsInStream("cyber_policy", "Flagged."), codex.OtherCause, "Flagged."},
+		"a policy":             {failsInStream("cyber_policy", "Flagged."), codex.Flagged, "Flagged."},
 		"a long wait":          {refuses(429, "", "Later.", "Retry-After", "3600"), codex.RateLimited, "1h0m0s more is too long"},
 		"a redirect":           {says(307, "", "Location", elsewhere.URL), codex.Permanent, "no redirect is followed"},
 		"incomplete":           {says(200, `data: {"type":"response.incomplete","response":{"incomplete_details":{"reason":"max_output_tokens"}}}`), codex.OtherCause, "max_output_tokens"},

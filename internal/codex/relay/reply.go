@@ -28,6 +28,7 @@ type reply struct {
 	header  http.Header
 	// events is the stream without its deltas, which only repeat what the other events hold.
 	events []byte
+	items  []item
 	usage  budget.Spent
 	// answered says that the model produced something, whether or not it arrived whole.
 	answered  bool
@@ -42,12 +43,11 @@ type event struct {
 	Type string
 	// An error event has the fields of an error, or an error.
 	providerError
-	Error json.RawMessage
-	Item  struct {
-		Type, Role, Phase string
-		Content           []struct{ Type, Text, Refusal string }
-	}
+	Error    json.RawMessage
+	Item     item
 	Response struct {
+		Status     string
+		Output     []json.RawMessage
 		Error      json.RawMessage
 		Incomplete struct{ Reason string } `json:"incomplete_details"`
 		Usage      reportedUsage
@@ -134,9 +134,9 @@ func (r *reply) add(data []byte) (isEvent, ended bool) {
 		r.failure = failedInStream(readError(e.Error))
 	case e.Type == "error":
 		r.failure = failedInStream(e.providerError)
-	case e.Type == "response.failed":
+	case e.Type == "response.failed", e.Type == "response.completed" && e.Response.Status == "failed":
 		r.usage, r.failure = e.Response.Usage.counted(), failedInStream(readError(e.Response.Error))
-	case e.Type == "response.incomplete":
+	case e.Type == "response.incomplete", e.Type == "response.completed" && e.Response.Status == "incomplete":
 		r.usage, r.answered = e.Response.Usage.counted(), true
 		r.failure = &Failure{Message: "the response is incomplete, reason: " + e.Response.Incomplete.Reason}
 	case keepAlive.MatchString(cmp.Or(e.Type, string(data))):
@@ -147,30 +147,19 @@ func (r *reply) add(data []byte) (isEvent, ended bool) {
 		r.answered = true
 		return true, false
 	case e.Type == "response.output_item.done":
-		r.addItem(e)
+		r.addItem(e.Item)
 	case e.Type == "response.completed":
+		r.addUnstreamed(e.Response.Output)
 		r.usage = e.Response.Usage.counted()
 		r.answered = true
 		ended = true
 		data = withUsage(data, r.usage)
 	}
-	r.events = fmt.Appendf(r.events, "data: %s\n\n", bytes.ReplaceAll(data, []byte("\n"), []byte(" ")))
+	r.keep(data)
 	return true, ended || r.failure != nil
 }
 
-func (r *reply) addItem(e event) {
-	r.answered = true
-	if e.Item.Type != "message" {
-		r.callsTool = r.callsTool || e.Item.Type != "reasoning"
-		return
-	}
-	for _, part := range e.Item.Content {
-		r.refusal += part.Refusal
-		// Codex drops a message of any other form, and would take the commentary before it for the answer.
-		readable := e.Item.Role == "assistant" && part.Type == "output_text"
-		if remark := e.Item.Phase == "commentary"; strings.TrimSpace(part.Text) != "" && (remark || readable) {
-			r.spoke, r.commentary = true, remark
-		}
-	}
-	r.commentary = r.commentary || r.spoke && r.refusal != ""
+// keep passes an event on to Codex.
+func (r *reply) keep(data []byte) {
+	r.events = fmt.Appendf(r.events, "data: %s\n\n", bytes.ReplaceAll(data, []byte("\n"), []byte(" ")))
 }

@@ -20,8 +20,12 @@ type request struct {
 	body  []byte
 	model string
 	// words and textBytes measure the prompt: the instructions, our messages and the tools' output.
-	words, textBytes int
+	words, textBytes      int
+	hasEncryptedReasoning bool
 }
+
+// labels are what we tell the provider about a request. An empty safetyIdentifier is not sent.
+type labels struct{ cacheKey, safetyIdentifier string }
 
 func (r request) estimate() int { return budget.Estimate(len(r.body)) }
 
@@ -52,7 +56,7 @@ func encode[T string | object | []object](value T) []byte {
 	return bytes.TrimSpace(b.Bytes())
 }
 
-func readRequest(r io.ReadCloser, cacheKey string, results *results) (request, error) {
+func readRequest(r io.ReadCloser, ours labels, results *results) (request, error) {
 	var body object
 	if r != nil {
 		raw, err := io.ReadAll(http.MaxBytesReader(nil, r, maxRequestBytes))
@@ -70,6 +74,7 @@ func readRequest(r io.ReadCloser, cacheKey string, results *results) (request, e
 	req.measure(body.text("instructions"))
 	input := body.list("input")
 	results.maskAll(input)
+	req.hasEncryptedReasoning = slices.ContainsFunc(input, isEncryptedReasoning)
 	for _, item := range input {
 		describeTools(item) // newer models get their tools as an item
 		// A server may leave out the model's own earlier words, such as its thinking.
@@ -87,7 +92,10 @@ func readRequest(r io.ReadCloser, cacheKey string, results *results) (request, e
 		body["input"] = encode(input)
 	}
 	describeTools(body)
-	body["prompt_cache_key"] = encode(cacheKey)
+	body["prompt_cache_key"] = encode(ours.cacheKey)
+	if ours.safetyIdentifier != "" {
+		body["safety_identifier"] = encode(ours.safetyIdentifier)
+	}
 	req.body = encode(body)
 	return req, nil
 }

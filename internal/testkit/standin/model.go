@@ -5,6 +5,7 @@ package standin
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -30,6 +31,11 @@ type Model struct {
 type Request struct {
 	Model, Effort, Authorization, Query, CacheKey string
 	Bytes                                         int
+	Header                                        http.Header
+	// SafetyIdentifier is empty if none was sent.
+	SafetyIdentifier string
+	// Encrypted counts the items of encrypted reasoning.
+	Encrypted int
 	// Text is everything that the model is told, and ToolOutput the part of it that tools returned.
 	Text, ToolOutput string
 	// Tools is the JSON of the tools that are offered.
@@ -52,6 +58,8 @@ type Reply struct {
 	usage  *usage
 	// dropped ends the stream after the item.
 	dropped bool
+	// reasoned puts encrypted reasoning before the item, and unstreamed lists both only in the completed response.
+	reasoned, unstreamed bool
 }
 
 type usage struct {
@@ -135,6 +143,12 @@ func (r Reply) AsCommentary() Reply { r.item.Phase = "commentary"; return r }
 
 // Dropped ends the stream before the response is complete.
 func (r Reply) Dropped() Reply { r.dropped = true; return r }
+
+// Reasoned puts encrypted reasoning before the reply.
+func (r Reply) Reasoned() Reply { r.reasoned = true; return r }
+
+// Unstreamed sends the reply only in response.completed, as some gateways do.
+func (r Reply) Unstreamed() Reply { r.unstreamed = true; return r }
 
 // Costing sets the tokens that are reported. Otherwise they are a quarter of the request's bytes in, and 100 out.
 func (r Reply) Costing(in, cached, out int) Reply {
@@ -232,12 +246,20 @@ func (m *Model) respond(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `data: {"type":"response.failed","response":%s}`+"\n\n", reply.fault)
 		return
 	}
-	fmt.Fprintf(w, `data: {"type":"response.output_item.done","item":%s}`+"\n\n", toJSON(reply.item))
+	output := []string{toJSON(reply.item)}
+	if reply.reasoned {
+		output = slices.Insert(output, 0, fmt.Sprintf(`{"type":"reasoning","id":"rs_%d","summary":[],"encrypted_content":"sealed"}`, request.Turn))
+	}
+	if !reply.unstreamed {
+		for _, each := range output {
+			fmt.Fprintf(w, `data: {"type":"response.output_item.done","item":%s}`+"\n\n", each)
+		}
+	}
 	if reply.usage == nil {
 		reply = reply.Costing(request.Bytes/4, 0, 100)
 	}
 	if !reply.dropped {
-		fmt.Fprintf(w, `data: {"type":"response.completed","response":{"id":"r","usage":%s}}`+"\n\n", toJSON(reply.usage))
+		fmt.Fprintf(w, `data: {"type":"response.completed","response":{"id":"r","output":[%s],"usage":%s}}`+"\n\n", strings.Join(output, ","), toJSON(reply.usage))
 	}
 }
 
@@ -249,6 +271,7 @@ func readRequest(r *http.Request) (Request, error) {
 	var body struct {
 		Model, Instructions string
 		CacheKey            string `json:"prompt_cache_key"`
+		SafetyIdentifier    string `json:"safety_identifier"`
 		Tools               json.RawMessage
 		Reasoning           struct{ Effort string }
 		Text                struct {
@@ -256,6 +279,7 @@ func readRequest(r *http.Request) (Request, error) {
 		}
 		Input []struct {
 			Type, Role             string
+			Encrypted              string `json:"encrypted_content"`
 			Content, Output, Tools json.RawMessage
 		}
 	}
@@ -263,11 +287,20 @@ func readRequest(r *http.Request) (Request, error) {
 	request := Request{
 		Model: body.Model, Authorization: r.Header.Get("Authorization"), Query: r.URL.RawQuery, Bytes: len(raw),
 		Text: body.Instructions, Schema: string(body.Text.Format.Schema), Tools: string(body.Tools), Effort: body.Reasoning.Effort, CacheKey: body.CacheKey,
+		Header: r.Header, SafetyIdentifier: body.SafetyIdentifier,
+	}
+	if max(len(body.CacheKey), len(body.SafetyIdentifier)) > 64 {
+		return request, errors.New("prompt_cache_key and safety_identifier may have at most 64 characters")
 	}
 	for _, in := range body.Input {
 		request.Text += textOf(in.Content) + textOf(in.Output)
 		request.Tools += string(in.Tools)
 		request.ToolOutput += textOf(in.Output)
+		if in.Encrypted != "" {
+			request.Encrypted++
+		} else if in.Type == "reasoning" {
+			return request, errors.New("a reasoning item is not found: nothing is stored, so it needs its encrypted content")
+		}
 		if in.Role == "assistant" || strings.HasSuffix(in.Type, "_call") {
 			request.Turn++
 		}
