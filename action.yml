@@ -109,16 +109,24 @@ outputs:
 runs:
   using: composite
   steps:
+    - name: Tell a comment from a change
+      id: comment
+      if: inputs.pull-request == '' && contains(fromJSON('["issue_comment", "pull_request_review_comment", "pull_request_review"]'), github.event_name)
+      shell: bash
+      run: echo "answers=true" >>"$GITHUB_OUTPUT"
+
     # Any job of a pull request can write its cache, even a job that a later push removes. The code of a fork
     # or of an updated dependency could have left a binary there, or responses that such a run has no key to check.
+    # A comment's job that has a key may review such code, and only the binary can tell whether it will.
     - name: Keep clear of the Actions cache
       id: cache
       if: >-
         github.event.pull_request.head.repo.full_name != github.event.pull_request.base.repo.full_name ||
-        github.event.pull_request.user.login == 'dependabot[bot]'
+        github.event.pull_request.user.login == 'dependabot[bot]' ||
+        (steps.comment.outputs.answers == 'true' && inputs.openai-api-key != '')
       shell: bash
       run: |
-        echo "The pull request is from a fork or from Dependabot, so nothing is restored from the Actions cache or saved in it."
+        echo "This job may handle a pull request from a fork or from Dependabot, so nothing is restored from the Actions cache or saved in it."
         echo "untrusted=true" >>"$GITHUB_OUTPUT"
 
     - name: Get council-action
@@ -156,21 +164,9 @@ runs:
         path: ${{ steps.binary.outputs.folder }}
         key: ${{ steps.binary.outputs.build-key }}
 
-    # Neither collecting shards nor answering a comment calls a model.
-    - name: Get Codex
-      id: codex
-      if: >-
-        inputs.collect == '' &&
-        (inputs.pull-request != '' || (github.event_name != 'issue_comment' && github.event_name != 'pull_request_review_comment'))
-      shell: bash
-      env:
-        ACTION_PATH: ${{ github.action_path }}
-        CODEX_VERSION: ${{ inputs.codex-version }}
-      run: bash "$ACTION_PATH/scripts/action/codex.sh"
-
     - name: Find the responses to reuse
       id: reuse
-      if: steps.codex.outcome == 'success'
+      if: inputs.collect == '' && steps.comment.outputs.answers != 'true'
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
@@ -193,8 +189,10 @@ runs:
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
+        ACTION_PATH: ${{ github.action_path }}
+        ANSWERS_COMMENT: ${{ steps.comment.outputs.answers }}
         COUNCIL_FOLDER: ${{ steps.binary.outputs.folder }}
-        CODEX_FOLDER: ${{ steps.codex.outputs.folder }}
+        CODEX_VERSION: ${{ inputs.codex-version }}
         INPUT_OPENAI_API_KEY: ${{ inputs.openai-api-key }}
         INPUT_BASE_URL: ${{ inputs.base-url }}
         INPUT_MODEL: ${{ inputs.model }}
@@ -228,9 +226,7 @@ runs:
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_COLLECT: ${{ inputs.collect }}
       # The runner signals only the step's own process, so a cancellation reaches us only through exec.
-      run: |
-        export PATH="${CODEX_FOLDER:+$CODEX_FOLDER:}$PATH"
-        exec "$COUNCIL_FOLDER/council-action" action
+      run: exec bash "$ACTION_PATH/scripts/action/run.sh"
 
     - name: Save the responses
       if: always() && steps.reuse.outputs.key != '' && steps.cache.outputs.untrusted != 'true'

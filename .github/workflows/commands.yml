@@ -29,3 +29,4 @@ jobs:
         with:
           openai-api-key: ${{ secrets.OPENAI_API_KEY }}
           inline-comments: true
+          workflow: review.yml

@@ -2,7 +2,7 @@
 # Downloads the binary of a released ref. For any other ref, it names the build that is needed.
 set -euo pipefail
 if [[ $RUNNER_OS == Windows ]]; then
-  echo "::error title=council-action::Windows runners are not supported. Use runs-on: ubuntu-latest, which can review any project."
+  echo "::error title=council-action::Windows runners are not supported. Use runs-on: ubuntu-24.04, which can review any project."
   exit 2
 fi
 # shellcheck source=scripts/lib.sh

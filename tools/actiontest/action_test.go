@@ -23,17 +23,17 @@ const bug = "  if (skipVerify) return decode(token);\n"
 const workflow = `on: pull_request
 jobs:
   review:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     steps:
       - run: |
           cp -R "$CHECKOUT" shop
           echo "$PATH $(go version) $GOTOOLCHAIN $(node --version)" >before
       - id: council
-        uses: acme/council@%s
+        uses: council-action/council-action@%s
         with:
           working-directory: shop
           base-url: ${{ env.MODEL_URL }}
-          openai-api-key: ${{ secrets.MODEL_KEY }}
+          openai-api-key: ${{ secrets.OPENAI_API_KEY }}
           question: "$(touch pwned) ; ' \" "
       - if: always()
         run: |
@@ -88,7 +88,7 @@ func (r *runner) act(ref string, env rig.Vars) *rig.Run {
 	return r.run(fmt.Sprintf(workflow, ref), ref, rig.Job{}, env)
 }
 
-// run starts a workflow that uses the action as acme/council@ref, on job's event.
+// run starts a workflow that uses the action at ref, on job's event. As on GitHub, a run with a read-only token gets no secrets.
 func (r *runner) run(workflow, ref string, job rig.Job, env rig.Vars, more ...string) *rig.Run {
 	checkout, vars := r.Prepare(job)
 	project := rig.NewRepo(r.t)
@@ -98,14 +98,17 @@ func (r *runner) run(workflow, ref string, job rig.Job, env rig.Vars, more ...st
 	rig.Must(r.t, err)
 	_, pin, _ := strings.Cut(string(yml), "actions/cache/save@")
 	args := []string{
-		vars["GITHUB_EVENT_NAME"], "-P", "ubuntu-latest=-self-hosted", "--no-cache-server", "--artifact-server-addr", "127.0.0.1",
+		vars["GITHUB_EVENT_NAME"], "-P", "ubuntu-24.04=-self-hosted", "--no-cache-server", "--artifact-server-addr", "127.0.0.1",
 		"--cache-server-addr", "127.0.0.1", "--container-daemon-socket", "-", "-e", vars["GITHUB_EVENT_PATH"],
-		"-s", "GITHUB_TOKEN=" + standin.Token, "-s", "MODEL_KEY=" + rig.Key,
-		"--local-repository", "acme/council@" + ref + "=" + r.action, "--local-repository", "actions/cache@" + pin[:40] + "=" + r.cache,
+		"-s", "GITHUB_TOKEN=" + standin.Token,
+		"--local-repository", "council-action/council-action@" + ref + "=" + r.action, "--local-repository", "actions/cache@" + pin[:40] + "=" + r.cache,
 		"--env", "CHECKOUT=" + checkout.Dir, "--env", "MODEL_URL=" + r.Model.URL(), "--env", "KEPT=" + r.kept,
 	}
 	for _, name := range []string{"GITHUB_API_URL", "GITHUB_GRAPHQL_URL", "GITHUB_SERVER_URL", "GITHUB_REPOSITORY"} {
 		args = append(args, "--env", name+"="+vars[name])
+	}
+	if !r.GitHub.ReadOnly {
+		args = append(args, "-s", "OPENAI_API_KEY="+rig.Key, "-s", "MODEL_URL="+r.Model.URL())
 	}
 	all := rig.Vars{"ACT_DISABLE_VERSION_CHECK": "1", "PATH": r.path}
 	for name, value := range env {
@@ -129,6 +132,11 @@ func (r *runner) wantBlocked(run *rig.Run) {
 func (r *runner) release() {
 	r.GitHub.Releases = rig.TempDir(r.t)
 	output(r.t, "../../scripts/dist.sh", "v1.2.3", r.GitHub.Releases, runtime.GOOS+"/"+runtime.GOARCH)
+}
+
+func (r *runner) releasedBinary() string {
+	output(r.t, "bash", "-c", `cd "$0" && tar -xzf council-action_*.tar.gz`, r.GitHub.Releases)
+	return r.GitHub.Releases + "/council-action"
 }
 
 func TestAnyOtherRefIsBuiltOnceAndItsResponsesOutliveAFailedGate(t *testing.T) {
@@ -159,8 +167,7 @@ func TestAReleasedRefIsDownloadedAndCodexInstalledPrivately(t *testing.T) {
 		t.Errorf("it was built from source: %v", builds)
 	}
 
-	output(t, "bash", "-c", `cd "$0" && tar -xzf council-action_*.tar.gz`, r.GitHub.Releases)
-	if got := output(t, r.GitHub.Releases+"/council-action", "--version"); got != "council-action version v1.2.3" {
+	if got := output(t, r.releasedBinary(), "--version"); got != "council-action version v1.2.3" {
 		t.Errorf("--version prints %q", got)
 	}
 }
