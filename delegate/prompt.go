@@ -35,14 +35,6 @@ func render(name string, data promptData) string {
 func instructions(hasBase bool) string { return render("instructions", promptData{HasBase: hasBase}) }
 
 func (t Task) prompt(hasBase bool) string {
-	data := promptData{Task: t, HasBase: hasBase}
-	switch {
-	case t.SecondOpinion && t.Recheck:
-		return render("recheck", data)
-	case t.SecondOpinion:
-		return render("opinion", data)
-	default:
-		data.AsksUnreviewed = t.shape().HasUnreviewed()
-		return render("review", data)
-	}
+	kind := t.kind()
+	return render(kind.template(), promptData{Task: t, HasBase: hasBase, AsksUnreviewed: kind == Review && t.shape().HasUnreviewed()})
 }

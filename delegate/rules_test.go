@@ -91,9 +91,8 @@ func TestAPromptHasItsPartsInOrder(t *testing.T) {
 		t.Error("the prompt asks for what the persona's schema forbids")
 	}
 	opinion, recheck := task, task
-	opinion.SecondOpinion = true
-	recheck.SecondOpinion = true
-	recheck.Recheck = true
+	opinion.Kind = SecondOpinion
+	recheck.Kind = Recheck
 	for _, blind := range []Task{opinion, recheck} {
 		if prompt := blind.prompt(true); strings.Contains(prompt, "THE_INTENT") || strings.Contains(prompt, "-reviewer") || !strings.Contains(prompt, "THE_GUIDANCE") {
 			t.Errorf("got %s", prompt)

@@ -63,7 +63,7 @@ func (s *Session) Run(ctx context.Context, task Task) Outcome {
 		f = s.callUntilAnswered(ctx, d)
 		s.outages.note(task.Model, f)
 	}
-	if !task.SecondOpinion {
+	if !task.kind().AsksOpinion() {
 		d.Earlier = asWritten(d.earlier)
 		if kept := mergeSentBack(d.Response.Findings, d.earlier); len(kept) > 0 {
 			d.Response.Status, d.Response.Findings = OK, kept
@@ -181,7 +181,7 @@ func (s *Session) accept(d *delegation, run codexRun, title string) *fault {
 		a = answer.Answer{Class: scorecard.JSONParseError, Problem: "the model ended on commentary, which is no answer"}
 	}
 	// An opinion on a part of its prompt must not clear a finding.
-	if unfounded := d.SecondOpinion && run.traffic.Cut != nil; a.Problem == "" && !unfounded || len(a.Findings) > 0 {
+	if unfounded := d.kind().AsksOpinion() && run.traffic.Cut != nil; a.Problem == "" && !unfounded || len(a.Findings) > 0 {
 		d.Response.Status = OK
 		d.Response.Findings = a.Findings
 		d.Opinion = a.Opinion

@@ -161,7 +161,7 @@ func TestACancelledDelegationKeepsItsFindingsAndItsTokens(t *testing.T) {
 func TestATaskCanCheckItsOwnQuotes(t *testing.T) {
 	runner, model := scripted(t, standin.Opinion(scorecard.Opinion{Target: "a.go", Evidence: "removed()", Introduced: new(false)}))
 	o := ends(t, runner.Session(code, "", "").Run(t.Context(), delegate.Task{
-		Request: request, SecondOpinion: true, Recheck: true, Holds: func(_, quote string) bool { return quote == "removed()" },
+		Request: request, Kind: delegate.Recheck, Holds: func(_, quote string) bool { return quote == "removed()" },
 	}), "ok")
 	equal(t, "requests", len(model.Take()), 1)
 	equal(t, "introduced", o.Opinion.Introduced, new(false))

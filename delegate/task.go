@@ -20,10 +20,10 @@ type Task struct {
 	Material string
 	// Schema is the persona's own answer schema, and SchemaFile its name in messages.
 	Schema, SchemaFile string
-	// SecondOpinion asks to disprove the claims in Material, in place of findings.
-	SecondOpinion bool
-	// Recheck, with SecondOpinion, asks whether a finding still holds. Material has it, and what changed since.
-	Recheck bool
+	// Kind is Review unless it is set.
+	Kind Kind
+	// Where Kind is not set, SecondOpinion alone stands for the kind SecondOpinion, and with Recheck for Recheck.
+	SecondOpinion, Recheck bool
 
 	// Guidance is trusted text that all personas share, such as a team's guidelines.
 	Guidance string
@@ -42,7 +42,7 @@ type Task struct {
 }
 
 func (t Task) shape() answer.Shape {
-	if t.SecondOpinion {
+	if t.kind().AsksOpinion() {
 		return answer.Shape{Opinion: true}
 	}
 	return answer.Shape{Custom: t.Schema}
@@ -77,7 +77,7 @@ type Spent = budget.Spent
 // Outcome is a response with what the hooks showed on the way to it.
 type Outcome struct {
 	Response Response `json:"response"`
-	// Opinion answers a Task.SecondOpinion.
+	// Opinion answers a task whose Kind asks for one.
 	Opinion *scorecard.Opinion `json:"opinion,omitempty"`
 	// Decisions are the hooks' records, one line of decisions.jsonl each.
 	Decisions []json.RawMessage `json:"decisions,omitempty"`

@@ -89,7 +89,7 @@ func (p *pullRequest) Run(_ context.Context, task delegate.Task) (o delegate.Out
 	switch {
 	case p.outage:
 		o.Response.Status, o.Response.Failures = delegate.Failed, []scorecard.Failure{{Class: scorecard.Unknown}}
-	case !task.SecondOpinion:
+	case task.Kind == delegate.Review:
 		if p.present && !p.guarded && strings.Contains(task.Material, "decode(token)") && (!p.seen || p.rng.IntN(2) == 0) {
 			o.Response.Findings = []scorecard.Finding{{
 				Target: p.file, Evidence: p.written, Claim: fmt.Sprintf("Unsigned, in wording %d.", p.edits), Severity: scorecard.Blocker,
@@ -99,7 +99,7 @@ func (p *pullRequest) Run(_ context.Context, task delegate.Task) (o delegate.Out
 		o.Opinion = &scorecard.Opinion{}
 	case p.guarded:
 		o.Opinion = &scorecard.Opinion{Target: "options.ts", Evidence: guard}
-	case !task.Recheck:
+	case task.Kind == delegate.SecondOpinion:
 		o.Opinion = &scorecard.Opinion{Upheld: true}
 	default:
 		o.Opinion = &[]scorecard.Opinion{

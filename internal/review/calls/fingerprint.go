@@ -61,7 +61,7 @@ func (b Builder) secondOpinionFingerprint() string {
 	if !b.settings.secondOpinion {
 		return ""
 	}
-	t := delegate.Task{SecondOpinion: true}
+	t := delegate.Task{Kind: delegate.SecondOpinion}
 	t.Model, t.Effort = b.settings.modelFor(policy.SecondOpinion)
 	return b.fingerprint(t, nil)
 }

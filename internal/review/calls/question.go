@@ -26,15 +26,17 @@ const (
 func (b Builder) Questions(questions []opinion.Question, batches []plan.Batch) (calls []dispatch.Call) {
 	for _, q := range questions {
 		f := q.Findings[0]
-		t := delegate.Task{SecondOpinion: true, Recheck: q.Since != nil}
+		var t delegate.Task
 		var files []string
-		if t.Recheck {
+		if q.Since != nil {
+			t.Kind = delegate.Recheck
 			t.Question, t.Material, files = b.recheck(q)
 			t.Holds = func(target, quote string) bool {
 				_, _, since := q.Since.Find(target, quote)
 				return since || b.workspace.Holds(target, quote) || f.Gone && quote == "" // code that is gone needs no proof
 			}
 		} else {
+			t.Kind = delegate.SecondOpinion
 			t.Question, t.Material, files = b.secondOpinion(q, batches)
 		}
 		files = append([]string{f.Path}, slices.DeleteFunc(files, func(file string) bool { return file == f.Path })...)

@@ -130,8 +130,8 @@ func describe(c Call, r Result) string {
 	who := c.Task.Persona
 	about := text.QuoteName(c.Files[0])
 	status := "ok"
-	if c.Task.SecondOpinion {
-		who, about = c.Kind(), text.QuoteName(c.Task.Target)
+	if c.Task.Kind.AsksOpinion() {
+		who, about = c.Task.Kind.String(), text.QuoteName(c.Task.Target)
 	} else if len(c.Files) > 1 {
 		about += fmt.Sprintf(" and %d more", len(c.Files)-1)
 	}

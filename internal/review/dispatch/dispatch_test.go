@@ -54,8 +54,8 @@ func config(dir string) StoreConfig {
 	}
 }
 
-func call(opinion bool) Call {
-	return Call{Task: delegate.Task{SecondOpinion: opinion}, Files: []string{"a.ts"}, Personas: []string{"p"}, Tokens: 1000, Fingerprint: text.Digest(fmt.Sprint(opinion))}
+func call(kind delegate.Kind) Call {
+	return Call{Task: delegate.Task{Kind: kind}, Files: []string{"a.ts"}, Personas: []string{"p"}, Tokens: 1000, Fingerprint: text.Digest(kind.String())}
 }
 
 func dispatcher(t *testing.T, cfg StoreConfig, m *model) Dispatcher {
@@ -93,8 +93,8 @@ func TestTheBudget(t *testing.T) {
 		d := dispatcher(t, cfg, m)
 		d.Budget = budget.New(c.settings.Budget())
 		d.Concurrency = c.concurrency
-		reviews := fates(d.Run(t.Context(), "", slices.Repeat([]Call{call(false)}, 3)))
-		if got := fmt.Sprintf("%v %v, %d started", reviews, fates(d.Run(t.Context(), "", []Call{call(true)})), m.calls.Load()); got != c.want {
+		reviews := fates(d.Run(t.Context(), "", slices.Repeat([]Call{call(delegate.Review)}, 3)))
+		if got := fmt.Sprintf("%v %v, %d started", reviews, fates(d.Run(t.Context(), "", []Call{call(delegate.SecondOpinion)})), m.calls.Load()); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
@@ -124,16 +124,16 @@ func TestWhatEndsReuse(t *testing.T) {
 		"a command left running":     {unseen, func(*StoreConfig) {}, false},
 	} {
 		cfg, m := config(t.TempDir()), &model{outcome: c.outcome}
-		dispatcher(t, cfg, m).Run(t.Context(), "", []Call{call(false)})
+		dispatcher(t, cfg, m).Run(t.Context(), "", []Call{call(delegate.Review)})
 		c.then(&cfg)
-		if got := dispatcher(t, cfg, m).Run(t.Context(), "", []Call{call(false)})[0].Reused; got != c.reused {
+		if got := dispatcher(t, cfg, m).Run(t.Context(), "", []Call{call(delegate.Review)})[0].Reused; got != c.reused {
 			t.Errorf("%s: reused is %v", name, got)
 		}
 	}
 }
 
 func TestCollectingKeepsBothResultsOfAShardThatRanTwice(t *testing.T) {
-	dir, calls := t.TempDir(), []Call{call(false), call(true)}
+	dir, calls := t.TempDir(), []Call{call(delegate.Review), call(delegate.SecondOpinion)}
 	for i, claim := range []string{"first", "second"} {
 		cfg, o := config("none"), answered()
 		cfg.Role.shards, cfg.ShardDir = 1, fmt.Sprint(dir, "/", i)

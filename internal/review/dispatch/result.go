@@ -28,20 +28,8 @@ type Call struct {
 	Tokens int
 }
 
-// Kind says in words what the call is.
-func (c Call) Kind() string {
-	switch {
-	case c.Task.Recheck:
-		return "recheck"
-	case c.Task.SecondOpinion:
-		return "second opinion"
-	default:
-		return "review"
-	}
-}
-
 func (c Call) request(model string, tokens int) budget.Request {
-	return budget.Request{Model: model, Tokens: tokens, Review: !c.Task.SecondOpinion}
+	return budget.Request{Model: model, Tokens: tokens, Review: c.Task.Kind == delegate.Review}
 }
 
 // Result is what became of a call.
@@ -74,8 +62,8 @@ func (r Result) Gaps() (gaps []scorecard.Gap) {
 	c := r.Call
 	about := ""
 	files := r.Call.Files
-	if c.Task.SecondOpinion {
-		about, files = fmt.Sprintf("The %s on `%s`: ", c.Kind(), c.Finding), files[:1]
+	if c.Task.Kind.AsksOpinion() {
+		about, files = fmt.Sprintf("The %s on `%s`: ", c.Task.Kind, c.Finding), files[:1]
 	}
 	for _, persona := range c.Personas {
 		for _, f := range r.Response.Failures {
@@ -85,7 +73,7 @@ func (r Result) Gaps() (gaps []scorecard.Gap) {
 			gaps = append(gaps, scorecard.Gap{Class: r.Withheld, Persona: persona, Message: about + r.Withheld.Message(r.Why), Files: files})
 		}
 		for _, u := range r.Unreviewed {
-			if named := named(c.Files, u.Path); len(named) > 0 && !c.Task.SecondOpinion {
+			if named := named(c.Files, u.Path); len(named) > 0 && c.Task.Kind == delegate.Review {
 				cause := fmt.Sprintf("The model says that it did not review this: %s.", strings.TrimRight(text.Clip(u.Reason, 600), ". "))
 				gaps = append(gaps, scorecard.Gap{Class: scorecard.NotReviewed, Persona: persona, Message: scorecard.NotReviewed.Message(cause), Files: named})
 			}

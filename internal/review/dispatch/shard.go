@@ -68,7 +68,7 @@ func (c collection) result(key string, call Call) Result {
 	}
 	slices.SortStableFunc(all, func(a, b Result) int { return b.worth() - a.worth() })
 	best := all[0]
-	if !call.Task.SecondOpinion {
+	if !call.Task.Kind.AsksOpinion() {
 		best.Others = all[1:]
 	}
 	return best
