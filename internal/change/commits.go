@@ -2,12 +2,9 @@ package change
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -18,7 +15,7 @@ func (r *Repo) Commit(ctx context.Context, ref string) (string, error) {
 	}
 	sha, err := r.offline(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	if err != nil {
-		return "", fmt.Errorf("%q is not a commit in this checkout: check the spelling, or fetch it", ref)
+		return "", explain(err, "%q is not a commit in this checkout: check the spelling, or fetch it", ref)
 	}
 	r.commits.Store(sha, true)
 	return sha, nil
@@ -45,44 +42,23 @@ func (r *Repo) Shallow(ctx context.Context) bool {
 
 // MergeBase returns the best common ancestor of two commits.
 func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
-	sha, err := r.git(ctx, "merge-base", a, b)
+	return r.mergeBase(ctx, a, []string{b})
+}
+
+// mergeBase returns the best common ancestor of base and the merge of heads.
+func (r *Repo) mergeBase(ctx context.Context, base string, heads []string) (string, error) {
+	sha, err := r.git(ctx, append([]string{"merge-base", base}, heads...)...)
 	if err != nil {
-		return "", fmt.Errorf("%.12s and %.12s share no history in this checkout: name another base, or run `git fetch --unshallow`", a, b)
+		return "", explain(err, "%.12s and %.12s share no history in this checkout: name another base, or run `git fetch --unshallow`", base, heads[0])
 	}
 	return sha, nil
 }
 
-// workingTree records the working tree, untracked files too, as a git tree.
-// The user's index is left as it is.
-func (r *Repo) workingTree(ctx context.Context) (string, error) {
-	if err := r.copyIndex(ctx, "worktree"); err != nil {
-		return "", err
-	}
-	if _, err := output(r.indexed(ctx, "worktree", "add", "--all")); err != nil {
-		return "", fmt.Errorf("the working tree cannot be read (%w): have git ignore that path, or review a commit with --head", err)
-	}
-	return output(r.indexed(ctx, "worktree", "write-tree"))
-}
-
-// copyIndex starts an index of our own from the user's. It keeps the file's time, by which git notices an edit made in the same instant.
-func (r *Repo) copyIndex(ctx context.Context, index string) error {
-	// Git answers with GIT_INDEX_FILE, which `git commit --all` points at an index of its own for the hook.
-	from, err := r.git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(from)
-	if errors.Is(err, fs.ErrNotExist) { // nothing was ever added
-		return nil
-	} else if err != nil {
-		return err
-	}
-	to := filepath.Join(r.scratch, index)
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+// countCommits returns how many commits heads have that base lacks, or 0 if one of them is no commit.
+func (r *Repo) countCommits(ctx context.Context, base string, heads ...string) int {
+	out, _ := r.offline(ctx, slices.Concat([]string{"rev-list", "--count", "^" + base}, heads, []string{"--"})...)
+	count, _ := strconv.Atoi(out)
+	return count
 }
 
 // same reports whether head differs from base in nothing but new, empty files. A shell

@@ -28,76 +28,79 @@ type Selection struct {
 // Selected is the commits of a Selection.
 type Selected struct {
 	Commits
-	// Note explains them, if they may not be what the user expects.
-	Note string
+	// Notes explain them, if they may not be what the user expects.
+	Notes []string
 	// Warnings say why a pass would mean less than it seems to.
 	Warnings []string
 }
 
 // Select finds the commits of a selection.
-func (r *Repo) Select(ctx context.Context, s Selection) (Selected, error) {
+func (r *Repo) Select(ctx context.Context, s Selection) (selected Selected, err error) {
 	switch {
 	case s.Staged:
-		return r.selectStaged(ctx)
+		selected, err = r.selectStaged(ctx)
 	case s.PullRequest > 0:
-		return r.selectPull(ctx, s.PullRequest, s.Base)
+		selected, err = r.selectPull(ctx, s.PullRequest, s.Base)
+	default:
+		selected, err = r.selectLocal(ctx, s)
 	}
-	branch := r.Default(ctx)
-	c, err := r.selectHead(ctx, s.Head)
-	c.Policy = branch.Tip
-	switch {
-	case err != nil || s.Scan || c.Head == "" && s.Base == "":
-		return Selected{Commits: c}, err
-	case s.Uncommitted:
-		c.Base = c.Head
-		return Selected{Commits: c}, nil
-	case s.Base != "":
-		c.Base, err = r.baseFrom(ctx, s.Base, c.Head)
-		return Selected{Commits: c}, err
-	}
+	selected.Warnings = append(selected.Warnings, r.staleBase(ctx, s.Base)...)
+	return selected, err
+}
 
-	c.Base, err = r.MergeBase(ctx, branch.Tip, c.Head)
+func (r *Repo) selectLocal(ctx context.Context, s Selection) (Selected, error) {
+	head, err := r.selectHead(ctx, s.Head)
 	if err != nil {
 		return Selected{}, err
 	}
-	what, note := c.String(), ""
-	if r.same(ctx, c.Base, c.Tree) {
-		what, note = "the last commit", "Nothing differs from the default branch, so the change is the last commit. Use --base to go further back."
-		c.Base, err = r.firstParent(ctx, c.Head)
-		if err != nil {
-			return Selected{}, err
+	branch, passedOver := r.nearestDefault(ctx, head.parents()...)
+	selected := Selected{Commits: Commits{Head: head.commit, Tree: head.tree, Policy: branch.Tip}, Warnings: head.warnings()}
+	switch {
+	case s.Scan || head.commit == "" && s.Base == "":
+	case s.Uncommitted:
+		selected.Base = head.commit
+	case s.Base != "":
+		selected.Base, err = r.baseFrom(ctx, s.Base, head.parents())
+	default:
+		if passedOver.Name != "" {
+			selected.Notes = []string{fmt.Sprintf("Compared with %s and under its policy, since %s has no nearer merge base. Use --base for another.", branch.Name, passedOver.Name)}
 		}
-	} else if c.Base == c.Head {
+		return r.againstDefault(ctx, selected, head, branch)
+	}
+	selected.Notes = policyNote(branch, passedOver)
+	return selected, err
+}
+
+// againstDefault gives s its base, for a user who named none.
+func (r *Repo) againstDefault(ctx context.Context, s Selected, head localHead, branch Branch) (_ Selected, err error) {
+	s.Base, err = r.mergeBase(ctx, branch.Tip, head.parents())
+	if err != nil {
+		return Selected{}, err
+	}
+	what := s.String()
+	// Whoever has edited a submodule, or is in a merge, did not come for the last commit.
+	if len(head.editedSubmodules) == 0 && len(head.merging) == 0 && r.same(ctx, s.Base, s.Tree) {
+		what = "the last commit"
+		s.Base, err = r.firstParent(ctx, s.Head)
+		if branch.Name != "" {
+			s.Notes = append(s.Notes, "Nothing differs from the default branch, so the change is the last commit. Use --base to go further back.")
+		}
+	} else if s.Base == s.Head {
 		what = "what is not yet committed"
 	}
 	if branch.Name == "" {
-		return Selected{Commits: c, Warnings: []string{"No default branch was found, so the review covers only " + what +
-			". Name the branch to compare with in `--base`, or run `git remote set-head origin --auto`."}}, nil
+		s.Warnings = append(s.Warnings, "No default branch was found, so the review covers only "+what+
+			". Name the branch to compare with in `--base`, or run `git remote set-head origin --auto`.")
 	}
-	return Selected{Commits: c, Note: note}, nil
+	return s, err
 }
 
-// selectHead returns the Head and Tree of ref, or of the working tree if ref is empty.
-func (r *Repo) selectHead(ctx context.Context, ref string) (c Commits, err error) {
-	if ref != "" {
-		c.Head, err = r.Commit(ctx, ref)
-		c.Tree = c.Head
-		return c, err
-	}
-	c.Head, _ = r.Commit(ctx, "HEAD") // there is none before the first commit
-	c.Tree, err = r.workingTree(ctx)
-	if err == nil && c.Head != "" && r.same(ctx, c.Head, c.Tree) {
-		c.Tree = c.Head
-	}
-	return c, err
-}
-
-func (r *Repo) baseFrom(ctx context.Context, ref, head string) (string, error) {
+func (r *Repo) baseFrom(ctx context.Context, ref string, heads []string) (string, error) {
 	base, err := r.Commit(ctx, ref)
 	if err != nil {
 		return "", err
 	}
-	return r.MergeBase(ctx, base, head)
+	return r.mergeBase(ctx, base, heads)
 }
 
 // firstParent returns "" for the first commit.
@@ -111,45 +114,6 @@ func (r *Repo) firstParent(ctx context.Context, commit string) (string, error) {
 	}
 	return parents[0], nil
 }
-
-func (r *Repo) selectStaged(ctx context.Context) (Selected, error) {
-	if err := r.copyIndex(ctx, "staged"); err != nil {
-		return Selected{}, err
-	}
-	tree, err := output(r.indexed(ctx, "staged", "write-tree"))
-	if err != nil {
-		return Selected{}, fmt.Errorf("the index cannot be read (%w): resolve any conflict, and `git add` its file", err)
-	}
-	head, _ := r.Commit(ctx, "HEAD") // there is none before the first commit
-	s := Selected{Commits: Commits{Base: head, Head: head, Tree: tree, Policy: r.DefaultBranch(ctx), Staged: true}}
-	files, err := r.Diff(ctx, head, tree)
-	if len(files) == 0 {
-		s.Warnings = []string{"Nothing is staged, so nothing was reviewed. Run `git add` first, or leave out `--staged`."}
-	}
-	return s, err
-}
-
-// Branch is a branch as the checkout knows it.
-type Branch struct {
-	// Name is as a user would type it, such as origin/main.
-	Name, Tip string
-}
-
-// Default returns the default branch. If there is none, its Name is empty and its Tip is HEAD, or "" before the first commit.
-func (r *Repo) Default(ctx context.Context) Branch {
-	likeliest := strings.Fields("remotes/origin/HEAD remotes/origin/main remotes/origin/master heads/main heads/master heads/trunk heads/develop remotes/upstream/HEAD")
-	for _, ref := range likeliest {
-		if tip, err := r.Commit(ctx, "refs/"+ref); err == nil {
-			name, _ := r.git(ctx, "rev-parse", "--symbolic-full-name", "refs/"+ref) // it has just been found
-			return Branch{strings.TrimPrefix(strings.TrimPrefix(name, "refs/heads/"), "refs/remotes/"), tip}
-		}
-	}
-	head, _ := r.Commit(ctx, "HEAD")
-	return Branch{Tip: head}
-}
-
-// DefaultBranch returns the Tip of Default.
-func (r *Repo) DefaultBranch(ctx context.Context) string { return r.Default(ctx).Tip }
 
 type globList interface {
 	~[]string

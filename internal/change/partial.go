@@ -58,6 +58,8 @@ func (r *Repo) missing(ctx context.Context, ids []string) ([]string, error) {
 		cmd = r.command(ctx, "rev-list", "--objects", "--no-object-names", "--ignore-missing", "--missing=allow-any", "--stdin")
 		cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
 	}
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
 	out, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -74,7 +76,7 @@ func (r *Repo) missing(ctx context.Context, ids []string) ([]string, error) {
 		delete(lacks, present.Text())
 	}
 	if err := errors.Join(present.Err(), cmd.Wait()); err != nil {
-		return nil, fmt.Errorf("git %s: %w", cmd.Args[1], err)
+		return nil, newFailure(cmd, stderr.String(), err)
 	}
 	var missing []string
 	for _, id := range ids {

@@ -11,7 +11,7 @@ func (r *Repo) selectPull(ctx context.Context, number int, base string) (s Selec
 	refs := fmt.Sprintf("refs/pull/%d/", number)
 	s.Head, err = r.Fetch(ctx, refs+"head")
 	if err != nil {
-		return s, fmt.Errorf("pull request %d cannot be fetched (%w): check its number, and that origin is the repository that it was opened in", number, err)
+		return s, fmt.Errorf("pull request %d cannot be fetched: check its number, and that origin is the repository that it was opened in\n%w", number, err)
 	}
 	s.Tree = s.Head
 	s.Policy, err = r.fetchDefault(ctx)
@@ -25,7 +25,10 @@ func (r *Repo) selectPull(ctx context.Context, number int, base string) (s Selec
 	}
 	if target == "" {
 		target = s.Policy
-		s.Note = fmt.Sprintf("Origin does not tell the base of pull request %d, so the default branch is taken. Use --base for another.", number)
+		s.Notes = []string{fmt.Sprintf("Origin does not tell the base of pull request %d, so the default branch is taken. Use --base for another.", number)}
+	} else if base == "" {
+		s.Notes = []string{fmt.Sprintf("The base of pull request %d is taken from GitHub's test merge: %s. If its base was changed since, name the new one in --base.",
+			number, r.describeTarget(ctx, target, s.Policy))}
 	}
 
 	s.Base, err = r.MergeBase(ctx, target, s.Head)
@@ -73,6 +76,20 @@ func (r *Repo) pullTarget(ctx context.Context, base, mergeRef string, pull Commi
 		return pull.Policy, nil
 	}
 	return target, nil
+}
+
+// describeTarget names a commit with the branch of origin that it is on, as far as the checkout knows.
+func (r *Repo) describeTarget(ctx context.Context, target, defaultTip string) string {
+	if common, _ := r.MergeBase(ctx, target, defaultTip); common == target {
+		if name := r.Default(ctx).Name; strings.HasPrefix(name, origin+"/") {
+			return fmt.Sprintf("%.7s of %s", target, name)
+		}
+		return fmt.Sprintf("%.7s of the default branch", target)
+	}
+	if names, _ := r.git(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "--points-at="+target, "refs/remotes/"+origin+"/"); names != "" {
+		return fmt.Sprintf("%.7s of %s", target, strings.ReplaceAll(names, "\n", " and "))
+	}
+	return fmt.Sprintf("%.7s", target)
 }
 
 // beforeMerge returns a branch as it was before head was merged into it, or its tip if no merge commit says.

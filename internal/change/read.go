@@ -18,6 +18,8 @@ type Commits struct {
 	Policy string
 	// Staged says that Tree is the index, not the working tree.
 	Staged bool
+	// Merging holds the other parents of a merge that is staged. A file that one of them has as it is in Tree is no part of the change.
+	Merging []string
 }
 
 // Scan reports whether every file is reviewed as it stands, and not a change.
@@ -53,7 +55,7 @@ func (r *Repo) Read(ctx context.Context, commits Commits) (*Change, error) {
 	c := &Change{Repo: r, Commits: commits}
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		c.Files, err = r.Diff(ctx, commits.Base, commits.Tree)
+		c.Files, err = r.changedFiles(ctx, commits)
 		return err
 	})
 	group.Go(func() (err error) {

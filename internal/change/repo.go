@@ -48,7 +48,7 @@ func Open(ctx context.Context, dir string, settings ...Setting) (*Repo, error) {
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("git is not on PATH: install git 2.31 or later")
 	} else if err != nil {
-		return nil, fmt.Errorf("no git checkout here (%w): run inside one, or in a workflow after actions/checkout", err)
+		return nil, fmt.Errorf("no git checkout here: run inside one, or in a workflow after actions/checkout\n%w", err)
 	}
 	root, objects, _ := strings.Cut(out, "\n")
 	r.scratch, err = os.MkdirTemp("", "council-git-")
@@ -129,17 +129,7 @@ func output(cmd *exec.Cmd) (string, error) {
 	if err == nil {
 		return strings.TrimSuffix(stdout.String(), "\n"), nil
 	}
-	args := cmd.Args[1:]
-	for args[0] == "-c" {
-		args = args[2:]
-	}
-	for line := range strings.Lines(stderr.String()) {
-		line = strings.TrimSpace(line)
-		if line != "" && !strings.HasPrefix(line, "warning:") {
-			return "", fmt.Errorf("git %s: %s", args[0], line)
-		}
-	}
-	return "", fmt.Errorf("git %s: %w", args[0], err)
+	return "", newFailure(cmd, stderr.String(), err)
 }
 
 // fields splits the output of a command that was given -z.

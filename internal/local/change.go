@@ -75,8 +75,8 @@ func (t Terminal) planIn(ctx context.Context, repo *change.Repo, c Change, flags
 	if err != nil {
 		return planned{}, err
 	}
-	if selected.Note != "" {
-		t.Say(selected.Note)
+	for _, note := range selected.Notes {
+		t.Say(note)
 	}
 	subject, err := review.Read(ctx, repo, selected.Commits, policyRequest(c.Given))
 	if err != nil {
