@@ -70,7 +70,7 @@ func TestWhatACommandGets(t *testing.T) {
 		"a lost answer": {"lead", waiveIt, func(d *desk) {
 			d.Fail(standin.Fault{Method: "POST", PathHolds: "rerun", Status: 502, Stored: true})
 		}, "1 [+1]", ""},
-		"a visitor's":         {"visitor", waiveIt + "\n/council review\n/council what", nil, "0 []", ""},
+		"a visitor's":         {"visitor", waiveIt + "\n/council review\n/council what", nil, "0 []", "takes write permission"},
 		"a refused writer's":  {"author", waiveIt, restrict, "0 []", "self-waive"},
 		"an unknown id":       {"lead", "/council waive 000000000000 Fine.", nil, "0 []", "`000000000000`"},
 		"another token":       {"lead", waiveIt, func(d *desk) { d.Login = "our-app[bot]" }, "0 []", "`github-token`"},

@@ -33,7 +33,9 @@ type CommentWaiver struct {
 // postedCommand is a command in a comment.
 type postedCommand struct {
 	command
-	in comment
+	// typed is the command before its thread gave it an id.
+	typed command
+	in    comment
 	// thread is the comment of ours that gave it its id, or nil if it named one.
 	thread *thread
 }
@@ -52,7 +54,7 @@ func (c comment) commands() []command {
 
 func (d *Discussion) commandsIn(c comment) (commands []postedCommand) {
 	for _, parsed := range c.commands() {
-		cmd := postedCommand{command: parsed, in: c}
+		cmd := postedCommand{command: parsed, typed: parsed, in: c}
 		if cmd.verb == waive && c.Thread != 0 && !cmd.oneOfSeveral {
 			threads := d.threads()
 			// A reason can start with a word that is hexadecimal by chance, such as "dead" or "a".
@@ -69,7 +71,7 @@ func (d *Discussion) commandsIn(c comment) (commands []postedCommand) {
 
 // postedCommands returns every command that asks something of a review, oldest first. The others only get a reply.
 func (d *Discussion) postedCommands() (all []postedCommand) {
-	for _, c := range slices.Concat(d.comments, d.reviewComments) {
+	for _, c := range slices.Concat(d.comments, d.reviewComments, d.reviews) {
 		all = append(all, d.commandsIn(c)...)
 	}
 	all = slices.DeleteFunc(all, func(cmd postedCommand) bool { return cmd.asksForHelp() || cmd.misplaced != "" })
@@ -116,6 +118,8 @@ func (d *Discussion) unreadNotices() []string {
 		return []string{fmt.Sprintf("Waivers in comments could not be read, so none applies. (%v)", d.err)}
 	case d.reviewErr != nil:
 		return []string{fmt.Sprintf("The inline threads could not be read, so no waiver in them applies. (%v)", d.reviewErr)}
+	case d.reviewsUnread != nil:
+		return []string{fmt.Sprintf("The reviews could not be read, so no waiver in a review's body applies. (%v)", d.reviewsUnread)}
 	default:
 		return nil
 	}
@@ -124,8 +128,6 @@ func (d *Discussion) unreadNotices() []string {
 // fault says what is wrong with a command, whoever gave it, or is "".
 func (c command) fault(head string) string {
 	switch {
-	case c.asksForHelp():
-		return strings.TrimSuffix(helpText(), ".")
 	case c.misplaced != "":
 		return c.misplaced
 	case c.verb == reviewAgain:

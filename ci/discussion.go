@@ -31,6 +31,9 @@ type Discussion struct {
 	comments, reviewComments []comment
 	// err and reviewErr say why those are missing, and pullErr why the pull request is.
 	err, reviewErr, pullErr error
+	// reviews are the bodies of the reviews, and reviewsUnread says why they are missing.
+	reviews       []comment
+	reviewsUnread error
 	// headNow is the pull request's commit as GitHub had it at readAt, which an event's need not be.
 	headNow string
 	readAt  time.Time
@@ -48,6 +51,7 @@ func (c *Client) discussion(ctx context.Context, pr PullRequest, name string) *D
 	reads.Go(func() { d.login, loginErr = c.login(ctx) })
 	reads.Go(func() { d.comments, d.err = c.comments(ctx, number) })
 	reads.Go(func() { d.reviewComments, d.reviewErr = c.reviewComments(ctx, number) })
+	reads.Go(func() { d.reviews, d.reviewsUnread = c.reviews(ctx, number) })
 	var now *PullRequest
 	now, d.pullErr = c.PullRequest(ctx, number)
 	if d.pullErr == nil {

@@ -33,9 +33,8 @@ type Event struct {
 	commanded bool
 	// closed says that the pull request was closed before this event.
 	closed bool
-	// comment is one that has just been made on the open pull request commentOn.
-	comment   *comment
-	commentOn int
+	// comment is nil unless one has just been written on an open pull request.
+	comment *written
 }
 
 // PullRequest is a pull request at one moment.
@@ -76,6 +75,8 @@ type payload struct {
 	Action  string
 	Sender  struct{ Login string }
 	Comment *comment
+	Review  *reviewJSON
+	Changes struct{ Body *struct{ From string } }
 	Issue   struct {
 		Number      int
 		State       string
@@ -93,8 +94,12 @@ type payload struct {
 	} `json:"merge_group"`
 }
 
-// The events of a comment on a pull request or an issue, and of one on a diff.
-const issueComment, reviewComment = "issue_comment", "pull_request_review_comment"
+// The events of a comment on a pull request or an issue, of one on a diff, and of a review.
+const (
+	issueComment  = "issue_comment"
+	reviewComment = "pull_request_review_comment"
+	pullReview    = "pull_request_review"
+)
 
 var queueRef = regexp.MustCompile(`/pr-(\d+)-[0-9a-f]+$`)
 
@@ -126,15 +131,8 @@ func (r *Runner) Event() (Event, error) {
 		e.Head, e.closed = e.PullRequest.Head, p.PullRequest.State == "closed" && p.Action != "closed"
 		e.action, e.before = p.Action, p.Before
 		e.run, _ = strconv.ParseInt(r.getenv("GITHUB_RUN_ID"), 10, 64)
-	case issueComment:
-		if p.Action == "created" && p.Issue.PullRequest != nil && p.Issue.State != "closed" {
-			e.comment, e.commentOn = p.Comment, p.Issue.Number
-		}
-	case reviewComment:
-		if p.Action == "created" && p.Comment != nil && p.PullRequest != nil && p.PullRequest.State != "closed" {
-			e.comment, e.commentOn = p.Comment, p.PullRequest.Number
-			e.comment.onDiff = true
-		}
+	case issueComment, reviewComment, pullReview:
+		e.comment = p.written(e.Name)
 	case "merge_group":
 		e.Base = p.MergeGroup.Base
 		e.Head = p.MergeGroup.Head

@@ -27,8 +27,9 @@ func (r workflowRun) file() string {
 }
 
 // rerun runs the pull request's job again. It returns "" if it did, or else what the reader should do.
-func (a Answerer) rerun(ctx context.Context, recorded Recorded, head string) string {
-	runs, file, err := a.Client.runsOn(ctx, head, recorded, a.Workflow)
+func (a Answerer) rerun(ctx context.Context, h *hearing) string {
+	head := h.PullRequest.Head
+	runs, file, err := a.Client.runsOn(ctx, head, h.recorded, a.Workflow)
 	switch {
 	case err == nil && len(runs) == 0:
 		return fmt.Sprintf("The workflow `%s` has no run for the head, `%.7s`, so nothing was re-run. If the review's workflow has another file name, "+
@@ -37,6 +38,9 @@ func (a Answerer) rerun(ctx context.Context, recorded Recorded, head string) str
 		return "The review is still running, and may have read the comments before this one. When it ends, re-run its job if it has not applied the command."
 	case err == nil:
 		err = a.Client.rerun(ctx, runs[0])
+	}
+	if h.comment.foreseen(err) {
+		return readOnlyAdvice
 	}
 	if err != nil {
 		a.Runner.warn("The review was not re-run", "actions: write", err)

@@ -32,7 +32,7 @@ func (e Event) Task(named bool) Task {
 	switch {
 	case named:
 		return ReviewChange
-	case e.Name == issueComment || e.Name == reviewComment:
+	case e.Name == issueComment || e.Name == reviewComment || e.Name == pullReview:
 		return AnswerComment
 	case e.closed:
 		return DoNothing

@@ -34,7 +34,7 @@ func (c command) asksForHelp() bool { return c.verb == help || !c.known() }
 
 // helpText repeats nothing that was typed, so that it is the same for every request.
 func helpText() string {
-	sentences := []string{"Each must start a line, and the commands are these."}
+	sentences := []string{"A command must start a line, and the commands are these."}
 	for _, u := range usages {
 		sentences = append(sentences, fmt.Sprintf("`/council %s` %s.", strings.TrimSpace(u.verb+" "+u.arguments), u.does))
 	}

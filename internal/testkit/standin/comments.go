@@ -78,15 +78,20 @@ func validateBody(body string) *refusal {
 
 func (g *GitHub) list(comments *[]*Comment) func(http.Header, *http.Request, nothing) ([]*Comment, *refusal) {
 	return func(h http.Header, r *http.Request, _ nothing) ([]*Comment, *refusal) {
-		size, _ := strconv.Atoi(r.FormValue("per_page"))
-		page, _ := strconv.Atoi(r.FormValue("page"))
-		size, page = min(cmp.Or(size, 30), 100), max(page, 1)
-		from, to := min((page-1)*size, len(*comments)), min(page*size, len(*comments))
-		if to < len(*comments) {
-			h.Set("Link", fmt.Sprintf(`<%s%s?per_page=%d&page=%d>; rel="next"`, g.URL, r.URL.Path, size, page+1))
-		}
-		return append([]*Comment{}, (*comments)[from:to]...), nil
+		return pageOf(*comments, g.URL, h, r), nil
 	}
+}
+
+// pageOf returns the page that a request asks for, and links to the next.
+func pageOf[T any](all []T, server string, h http.Header, r *http.Request) []T {
+	size, _ := strconv.Atoi(r.FormValue("per_page"))
+	page, _ := strconv.Atoi(r.FormValue("page"))
+	size, page = min(cmp.Or(size, 30), 100), max(page, 1)
+	from, to := min((page-1)*size, len(all)), min(page*size, len(all))
+	if to < len(all) {
+		h.Set("Link", fmt.Sprintf(`<%s%s?per_page=%d&page=%d>; rel="next"`, server, r.URL.Path, size, page+1))
+	}
+	return append([]T{}, all[from:to]...)
 }
 
 func (g *GitHub) edit(comments *[]*Comment) func(http.Header, *http.Request, Comment) (*Comment, *refusal) {

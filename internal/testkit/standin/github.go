@@ -39,6 +39,8 @@ type GitHub struct {
 	Checks                   []*Check
 	Comments, ReviewComments []*Comment
 	Reviews                  int
+	// Submitted holds the reviews that people wrote. Reviews counts only the token's.
+	Submitted []*Review
 	// Base and Head are the pull request's commits.
 	Base, Head string
 	// Author opened the pull request, and State is "open" or "closed".
@@ -120,6 +122,7 @@ func NewGitHub(gitDir string) *GitHub {
 	route(api, "GET "+pull+"/comments", g.list(&g.ReviewComments))
 	route(api, "POST "+pull+"/comments", g.createReviewComment)
 	route(api, "PATCH "+repo+"/pulls/comments/{id}", g.edit(&g.ReviewComments))
+	route(api, "GET "+pull+"/reviews", g.listReviews)
 	route(api, "POST "+pull+"/reviews", g.createReview)
 	route(api, "POST "+pull+"/comments/{id}/replies", g.createReply)
 	route(api, "POST "+repo+"/issues/comments/{id}/reactions", g.react(&g.Comments))

@@ -27,6 +27,9 @@ func (g *GitHub) graphQL(_ http.Header, _ *http.Request, in graphQuery) (raw, *r
 		return `{"errors":[{"message":"You may not provide more than 100 node ids."}]}`, nil
 	}
 	comments := slices.Concat(g.Comments, g.ReviewComments)
+	for _, r := range g.Submitted {
+		comments = append(comments, r.Comment)
+	}
 	var nodes []string
 	var failures []graphError
 	for _, id := range in.Variables.IDs {
