@@ -10,6 +10,8 @@ inputs:
     description: Key for the model. With neither this nor base-url, only the checks that need no model run, and the rest is a gap.
   base-url:
     description: URL of a Responses API other than OpenAI's, such as Azure, a gateway, Ollama or vLLM.
+  key-header:
+    description: Name of the header in which the provider wants the bare key, such as api-key for Azure API Management. Unset means a bearer token in Authorization.
   model:
     description: Model to use. Unset means the policy's, or else Codex's default.
   effort:
@@ -195,6 +197,7 @@ runs:
         CODEX_VERSION: ${{ inputs.codex-version }}
         INPUT_OPENAI_API_KEY: ${{ inputs.openai-api-key }}
         INPUT_BASE_URL: ${{ inputs.base-url }}
+        INPUT_KEY_HEADER: ${{ inputs.key-header }}
         INPUT_MODEL: ${{ inputs.model }}
         INPUT_EFFORT: ${{ inputs.effort }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}

@@ -15,7 +15,7 @@ few thousand tokens.`,
 		Example: `  council-action doctor
   council-action doctor --base-url http://localhost:11434/v1 --model gpt-oss:20b`,
 	}
-	given := addSettings(cmd, "base-url model effort config extends")
+	given := addSettings(cmd, "base-url key-header model effort config extends")
 	cmd.Run = a.runE(func(ctx context.Context, _ []string) (bool, error) {
 		return a.Doctor(ctx, given)
 	})

@@ -47,6 +47,31 @@ func TestARefusalThatNoRepeatMendsSaysWhatDoes(t *testing.T) {
 	lacks(t, written(t, w, run), "then re-run")
 }
 
+func TestEveryCommandCanSendTheKeyInAnotherHeader(t *testing.T) {
+	t.Parallel()
+	w := world(t, nil, nil)
+	w.Model.Follow(func(r standin.Request) standin.Reply {
+		return standin.Refuse(401, "invalid_api_key", "Unknown key "+r.Header.Get("Api-Key"))
+	})
+	sentIt := func(command, shown string) {
+		r := w.Model.Take()[0]
+		equal(t, command, []string{r.Header.Get("Api-Key"), r.Authorization}, []string{rig.Key, ""})
+		lacks(t, shown, rig.Key)
+	}
+	sentIt("action", written(t, w, ends(t, w, w.Action(inputs("key-header", "api-key")), gapped+"codex_auth_expired")))
+
+	clone := w.Clone()
+	env := rig.Vars{"OPENAI_API_KEY": rig.Key, rig.Stdin: `{"persona":"code-reviewer","target":"` + login + `","question":"Is it safe?"}`}
+	for _, args := range [][]string{{"review"}, {"backtest", "--head", "HEAD", "--last", "1"}, {"doctor"}, {"delegate"}} {
+		run := w.CLI(clone, env, append(args, "--base-url", w.Model.URL(), "--key-header", "api-key")...)
+		sentIt(args[0], run.Log)
+	}
+
+	run := w.CLI(clone, env, "review", "--base-url", w.Model.URL(), "--key-header", "api-key: "+rig.Key)
+	equal(t, "exit code and requests", []int{run.Code, len(w.Model.Take())}, []int{2, 0})
+	lacks(t, run.Log, rig.Key)
+}
+
 func TestEachBatchKeepsItsOwnCacheKeyAcrossRuns(t *testing.T) {
 	t.Parallel()
 	w := world(t, nil, rig.Many(30, 60))

@@ -9,7 +9,7 @@ import (
 )
 
 // reviewFlags are all the settings but those that only mean something on GitHub.
-const reviewFlags = `base-url model effort config extends personas fail-on fail-on-gap exclude paths base head question
+const reviewFlags = `base-url key-header model effort config extends personas fail-on fail-on-gap exclude paths base head question
 	timeout concurrency max-tokens max-cost context-window intent guidelines second-opinion name out-dir cache-dir shard collect`
 
 var reportFormats = []string{"text", "json", "markdown", "sarif", "line", "rdjson"}

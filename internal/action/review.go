@@ -125,7 +125,7 @@ func (j *reviewJob) open(ctx context.Context, inputs policy.Settings) (*change.R
 	if err != nil {
 		return nil, nil, err
 	}
-	access := delegate.Config{APIKey: j.apiKey(), BaseURL: inputs.BaseURL, NoKeyHint: j.event.NoKeyHint()}
+	access := delegate.Config{APIKey: j.apiKey(), BaseURL: inputs.BaseURL, KeyHeader: inputs.KeyHeader, Requester: j.requester, NoKeyHint: j.event.NoKeyHint()}
 	if j.onlyRefresh {
 		access = delegate.Config{NoKeyHint: "A waiver's job calls no model."}
 	}

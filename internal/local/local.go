@@ -43,7 +43,7 @@ func writeJSON[T any](w io.Writer, value T) error {
 
 // access takes the model's key from the environment. Without one, Codex's own login counts.
 func access(s policy.Settings) delegate.Config {
-	return delegate.Config{APIKey: cmp.Or(os.Getenv("OPENAI_API_KEY"), os.Getenv("CODEX_API_KEY")), BaseURL: s.BaseURL}
+	return delegate.Config{APIKey: cmp.Or(os.Getenv("OPENAI_API_KEY"), os.Getenv("CODEX_API_KEY")), BaseURL: s.BaseURL, KeyHeader: s.KeyHeader}
 }
 
 // policyRequest reads a policy that --config names from the disk, so that it can be tried before it is merged.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/council-action/council-action/internal/budget"
+	"github.com/council-action/council-action/internal/codex/relay"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -20,6 +21,7 @@ const DefaultPath = ".github/council.yml"
 // Settings are the values in force for a run.
 type Settings struct {
 	BaseURL, Model, Effort          string
+	KeyHeader                       string
 	Config                          string
 	Personas                        []string
 	FailOn                          scorecard.Severity
@@ -71,6 +73,7 @@ const minContextWindow = 8000
 // All lists every input but the credentials, which are never flags or policy keys.
 var All = []Setting{
 	{Name: "base-url", Usage: "`URL` of a Responses API other than OpenAI's", set: setBaseURL},
+	{Name: "key-header", Usage: "`name` of the header in which the provider wants the key, if not Authorization", set: setKeyHeader},
 	{Name: "model", InPolicy: true, Usage: "`name` of the model, if not Codex's default", set: word(func(s *Settings) *string { return &s.Model })},
 	{
 		Name: "effort", InPolicy: true, Usage: "reasoning `level`, if not Codex's default",
@@ -227,6 +230,11 @@ func setBaseURL(s *Settings, v string) error {
 	}
 	s.BaseURL = v
 	return nil
+}
+
+func setKeyHeader(s *Settings, v string) error {
+	s.KeyHeader = v
+	return relay.CheckKeyHeader(v)
 }
 
 const maxQuestion = 64 << 10

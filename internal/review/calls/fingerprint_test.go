@@ -27,6 +27,7 @@ var exempt = map[string]string{
 	"timeout concurrency max-tokens max-cost":         "what they stop is a gap, which is never reused",
 	"skip-authors":                                    "a skipped file earns no credit",
 	"inline-comments name workflow out-dir cache-dir": "they say where results go",
+	"key-header":                                      "it says how the key is sent",
 	"shard collect":                                   "they share out the same calls",
 }
 
