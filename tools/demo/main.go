@@ -1,9 +1,9 @@
-// Command demo takes the pull request in testdata/demo through the real binary and real
+// Command demo takes pull requests made of testdata/demo through the real binary and real
 // Codex, between a scripted model and the GitHub stand-in. What it prints is docs/walkthrough.md.
 package main
 
 import (
-	_ "embed"
+	"embed"
 	"flag"
 	"fmt"
 	"os"
@@ -16,8 +16,14 @@ import (
 
 const page = "docs/walkthrough.md"
 
-//go:embed walkthrough.md.tmpl
-var layout string
+//go:embed *.md.tmpl
+var layouts embed.FS
+
+// stories each have a file that tells them and a layout, which walkthrough.md.tmpl includes.
+type stories struct {
+	story
+	Fork forkStory
+}
 
 // link is one to the stand-in, which leads nowhere once the run is over.
 var link = regexp.MustCompile(`\[([^\]]*)\]\(https://github\.example[^)]*\)`)
@@ -50,10 +56,11 @@ func main() {
 			t.Fatalf("usage: demo [-update] BINARY OUT_DIR (or run `make demo`)")
 		}
 		binary, out := flag.Arg(0), flag.Arg(1)
-		fmt.Fprintln(os.Stderr, "Running five reviews and a backtest against a SCRIPTED model…")
-		s := tell(t, binary)
+		fmt.Fprintln(os.Stderr, "Running two pull requests and a backtest against a SCRIPTED model…")
+		s := stories{story: tell(t, binary), Fork: tellFork(t, binary)}
+		layout := template.Must(template.New("").Funcs(template.FuncMap{"quote": quote, "sections": sections}).ParseFS(layouts, "*.md.tmpl"))
 		var text strings.Builder
-		rig.Must(t, template.Must(template.New("").Funcs(template.FuncMap{"quote": quote, "sections": sections}).Parse(layout)).Execute(&text, s))
+		rig.Must(t, layout.ExecuteTemplate(&text, "walkthrough.md.tmpl", s))
 		fmt.Println(text.String())
 
 		rig.Must(t, os.RemoveAll(out))

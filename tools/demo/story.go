@@ -67,9 +67,14 @@ func (w teller) job(job rig.Job, verdict string) step {
 	if run.Outputs["verdict"] != verdict {
 		w.t.Fatalf("the demo did not go as scripted:\n%s", run.Log)
 	}
-	_, comment, _ := strings.Cut(w.GitHub.Comments[0].Body, "###") // what comes before is hidden
-	comment = strings.NewReplacer(w.GitHub.URL, "https://github.example", run.Outputs["run-dir"], ".council/RUN").Replace("###" + comment)
-	return step{w.Check().Conclusion, w.Check().Output.Title, strings.TrimSpace(comment), len(w.Model.Take()), run}
+	comment := strings.ReplaceAll(w.visible(w.GitHub.Comments[0].Body), run.Outputs["run-dir"], ".council/RUN")
+	return step{w.Check().Conclusion, w.Check().Output.Title, comment, len(w.Model.Take()), run}
+}
+
+// visible returns a summary as a reader sees it, with no address that changes between runs.
+func (w teller) visible(summary string) string {
+	_, shown, _ := strings.Cut(summary, "###") // what comes before is hidden
+	return strings.TrimSpace(strings.ReplaceAll("###"+shown, w.GitHub.URL, "https://github.example"))
 }
 
 // backtest looks at a history in which the same bug was merged, and mended later.
