@@ -93,10 +93,12 @@ func (t *Tree) prefetchRules(ctx context.Context) {
 	if t.repo.promisor == "" {
 		return
 	}
+	names := strings.Fields("REVIEW.md AGENTS.md CLAUDE.md BUGBOT.md")
+	prefixes := strings.Fields(".gitleaks .coderabbit .github/council .github/copilot-instructions .github/instructions/")
 	var ids []string
 	for _, file := range t.paths {
-		name := path.Base(file)
-		if name == "REVIEW.md" || name == "AGENTS.md" || strings.HasPrefix(file, ".gitleaks") || strings.HasPrefix(file, ".github/council") && !filetype.Media(file) {
+		starts := func(prefix string) bool { return strings.HasPrefix(file, prefix) }
+		if slices.Contains(names, path.Base(file)) || slices.ContainsFunc(prefixes, starts) && !filetype.Media(file) {
 			ids = append(ids, t.blobs[file])
 		}
 	}

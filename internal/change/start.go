@@ -1,10 +1,8 @@
 package change
 
 import (
-	"context"
 	"errors"
 	"io/fs"
-	"strings"
 
 	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/text"
@@ -25,10 +23,4 @@ func (t *Tree) Start(path string, limit int) (content string, whole bool, err er
 		return "", false, errors.New("not text")
 	}
 	return showNULs(text.Escape(raw)), size <= limit, nil
-}
-
-// Link reports whether a file is a symbolic link.
-func (t *Tree) Link(path string) bool {
-	entry, _ := t.repo.git(context.Background(), "ls-tree", "--full-tree", t.rev, "--", path) // the tree has been listed, so this is local and brief
-	return strings.HasPrefix(entry, modeLink)
 }

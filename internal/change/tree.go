@@ -24,11 +24,12 @@ type Tree struct {
 	rev   string
 	paths []string
 	blobs map[string]string
+	links map[string]bool
 }
 
 // Tree lists the files of a commit or tree. The empty rev has none.
 func (r *Repo) Tree(ctx context.Context, rev string) (*Tree, error) {
-	t := &Tree{repo: r, rev: rev}
+	t := &Tree{repo: r, rev: rev, links: map[string]bool{}}
 	if rev == "" {
 		return t, nil
 	}
@@ -41,6 +42,9 @@ func (r *Repo) Tree(ctx context.Context, rev string) (*Tree, error) {
 	for _, entry := range entries {
 		if path, id, isFile := parseEntry(entry); isFile {
 			t.paths, t.blobs[path] = append(t.paths, path), id
+			if strings.HasPrefix(entry, modeLink) {
+				t.links[path] = true
+			}
 		}
 	}
 	return t, nil
@@ -53,7 +57,10 @@ func parseEntry(entry string) (path, id string, isFile bool) {
 	return path, id, isFile
 }
 
-// Paths returns every file's path.
+// Link reports whether a file is a symbolic link.
+func (t *Tree) Link(path string) bool { return t.links[path] }
+
+// Paths returns every file's path, in order.
 func (t *Tree) Paths() []string { return t.paths }
 
 // Blob returns the id of a file's content, or "" if there is no such file.

@@ -8,7 +8,7 @@ import (
 )
 
 // extend lays a layer over p, which is a parent's policy or the default one, and leaves p as it is.
-// Instructions, exclusions and waivers add to p's. Other keys replace p's, unless p locks them.
+// Instructions, rule files, exclusions and waivers add to p's. Other keys replace p's, unless p locks them.
 func (p *Policy) extend(l *layer) (*Policy, error) {
 	next := *p
 	next.Found, next.path = l.found, l.path
@@ -30,6 +30,13 @@ func (p *Policy) extend(l *layer) (*Policy, error) {
 		for _, file := range l.personaFiles() {
 			next.ignored = append(next.ignored, p.overrule("personas", "`"+file+"`"))
 		}
+	}
+	if p.locks(keyInstructions) { // a rule file is an instruction in another place
+		for _, rule := range l.taught {
+			next.ignored = append(next.ignored, p.overrule(keyInstructions, "`"+rule.file+"`"))
+		}
+	} else {
+		next.taught = slices.Concat(p.taught, l.taught)
 	}
 	for _, key := range slices.Sorted(maps.Keys(l.places)) {
 		if !p.locks(key) {

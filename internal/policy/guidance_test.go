@@ -24,7 +24,7 @@ func TestWhereASectionStartsAndEnds(t *testing.T) {
 		"Review guidelines\nno\n#Review guidelines\nno\n## Review guidelines":   "",
 		"<!-- " + strings.Repeat("long ", 99) + "-->\n# Review guidelines\nyes": "yes",
 	} {
-		same(t, markdown, reviewSections(markdown), want)
+		same(t, markdown, ruleOf(reviewSections(markdown)...).Text, want)
 	}
 }
 
@@ -65,7 +65,7 @@ func TestGuidelinesAreMaskedAndBounded(t *testing.T) {
 	for window, room := range map[string]int{"": maxPromptGuidelines, "8000": 4000} {
 		r.given = Values{"context-window": window}
 		f := r.must(t)
-		noticed(t, f, "in `REVIEW.md` are cut", "from `data/REVIEW.md` (not text), `link/REVIEW.md` (a symbolic link, which is never followed).", "the longest are cut")
+		noticed(t, f, "in `REVIEW.md` are cut", "from `data/REVIEW.md` (not text), `link/AGENTS.md` (a symbolic link to a file that is not in the repository), `link/REVIEW.md` (a symbolic link to a file that is not in the repository).", "the longest are cut")
 		all := f.Guidance(r.edits.Paths())
 		same(t, "guidelines given", marks(all), "MARK_root MARK_a MARK_ab MARK_abc MARK_end")
 		if len(all) > room || !utf8.ValidString(all) || strings.Contains(f.Guidance([]string{"top.go"}), "ghp_") {
@@ -77,7 +77,7 @@ func TestGuidelinesAreMaskedAndBounded(t *testing.T) {
 func wide(folders int) run {
 	r := run{trusted: files{"REVIEW.md": strings.Repeat("Be careful. ", 300)}, edits: files{}}
 	for i := range 50 * folders {
-		r.trusted[fmt.Sprintf("src/p%d/REVIEW.md", i/50)], r.edits[fmt.Sprintf("src/p%d/x/%d.go", i/50, i)] = strings.Repeat("Check it. ", 50), ""
+		r.trusted[fmt.Sprintf("src/p%d/REVIEW.md", i/50)], r.edits[fmt.Sprintf("src/p%d/x/%d.go", i/50, i)] = fmt.Sprint(i/50, strings.Repeat(" Check it.", 50)), ""
 	}
 	return r
 }

@@ -20,7 +20,7 @@ func Usage(err error) error {
 	return UsageError{err}
 }
 
-// Tree is the files of one commit.
+// Tree is the files of one commit. Its Paths are sorted, and a symbolic link reads as its target.
 type Tree interface {
 	Source
 	// Blob identifies a file's content, and is "" if there is no such file.
@@ -59,7 +59,10 @@ type InForce struct {
 	Loosened bool
 
 	given      Values
+	ownRules   []*Rule
 	guidelines guidelines
+	// reviewed lists the files under review that are not excluded.
+	reviewed []string
 }
 
 // loaded is what became of one kind of file: the value that applies, and what to say of it.
@@ -90,12 +93,14 @@ func Load(r Request) (InForce, error) {
 	if policy.invalid == nil {
 		policy.invalid = rules.invalid
 	}
-	guidelines, cuts := r.guidelines(settings, rules.value)
-	return InForce{
+	f := InForce{
 		Policy: policy.value.Policy, Settings: settings, Rules: rules.value, Invalid: policy.invalid,
-		Notices: slices.Concat(policy.notices, rules.notices, cuts), Loosened: r.loosens(policy.value, settings),
-		given: policy.value.given, guidelines: guidelines,
-	}, nil
+		Loosened: r.loosens(policy.value, settings),
+		given:    policy.value.given, ownRules: policy.value.ownRules(rules.value), guidelines: findGuidelines(r.Trusted, settings, rules.value),
+		reviewed: slices.DeleteFunc(slices.Clone(r.Files), settings.Excludes),
+	}
+	f.Notices = slices.Concat(policy.notices, rules.notices, f.guidelineNotices())
+	return f, nil
 }
 
 // fallBack lets the change that mends a broken policy be reviewed on the defaults, so that a typo cannot lock a repository.

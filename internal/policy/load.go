@@ -47,7 +47,7 @@ func (r Request) policy(inputs Settings) (l loaded[effective], err error) {
 		own = s.load(r.Trusted, s.config)
 	}
 
-	edited := slices.ContainsFunc(r.Touched, defaultPolicy(s.config).Owns) || slices.Contains(r.Touched, own.extendsSource.path)
+	edited := slices.ContainsFunc(r.Touched, defaultPolicy(s.config).Owns) || slices.ContainsFunc(r.Touched, own.dependsOn)
 	var proposed attempt
 	if edited {
 		proposed = s.load(r.Head, s.config)
@@ -77,6 +77,8 @@ func (r Request) policy(inputs Settings) (l loaded[effective], err error) {
 type attempt struct {
 	// extendsSource is the file whose `extends` counts, unless an input beats it.
 	extendsSource *layer
+	// linked holds the files that its rule files are symbolic links to.
+	linked []string
 	// base is the policy that it extends. It is nil if the parent is at fault, and parentErr then says why.
 	base      *Policy
 	parentErr error
@@ -86,9 +88,14 @@ type attempt struct {
 	err     error
 }
 
+// dependsOn reports whether a file that is not the policy's own can make it invalid.
+func (a attempt) dependsOn(file string) bool {
+	return file == a.extendsSource.path || slices.Contains(a.linked, file)
+}
+
 func (s loader) load(src Source, file string) (a attempt) {
 	own, err := readLayer(src, file)
-	a.extendsSource = s.extendsSource(src, own)
+	a.extendsSource, a.linked = s.extendsSource(src, own), own.linked
 	parent := a.extendsSource.parent()
 	if s.extends != (Parent{}) {
 		parent = s.extends

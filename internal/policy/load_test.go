@@ -124,7 +124,7 @@ func TestARepositoryAddsToItsParentsListsAndReplacesTheRest(t *testing.T) {
 	}
 	same(t, "exclude", f.Settings.Exclude, Globs{"a", "b"})
 	same(t, "prices", f.Settings.Prices, budget.Prices{"y": {Input: 2, Cached: 2, CacheWrite: 2, Output: 3}})
-	same(t, "guidance", f.Guidance([]string{"a.go"}), "\n\nThe maintainers say of **: One.\n\nThe maintainers say of **: Two.")
+	same(t, "guidance", f.Guidance([]string{"a.go"}), "\n\nThe maintainers say of **, from acme/policies:council.yml: One.\n\nThe maintainers say of **, from .github/council.yml: Two.")
 	same(t, "waivers", []string{f.Policy.Waivers[0].By, f.Policy.Waivers[1].By}, []string{"acme/policies/council.yml:5", ".github/council.yml:5"})
 	dba := f.Policy.personas["dba"]
 	same(t, "a replaced persona", []string{dba.Brief, dba.paths[0], dba.SchemaFile}, []string{"Indexes.", "db", "acme/policies/council/schemas/dba.json"})
@@ -134,7 +134,7 @@ func TestALockedKeyKeepsItsValueWhoeverSetsIt(t *testing.T) {
 	attempts := map[string]string{
 		"model": "m", "effort": "low", "personas": "code-reviewer", "fail-on": "never", "fail-on-gap": "false", "exclude": "src", "timeout": "1",
 		"concurrency": "1", "max-tokens": "1", "max-cost": "1", "context-window": "9000", "intent": "false", "guidelines": "false",
-		"second-opinion": "false", "inline-comments": "true", "waive-by": "admin", "self-waive": "false", "skip-authors": "me",
+		"second-opinion": "false", "inline-comments": "true", "waive-by": "admin", "self-waive": "false", "skip-authors": "me", "rule-files": "docs",
 		keyInstructions: "[{text: Relax.}]", keyWaivers: "[{id: a, reason: b}]", keyPrices: "{m: {input: 0, output: 0}}", keyModels: "{code-reviewer: {model: m}}",
 	}
 	for _, s := range everySetting {
@@ -316,7 +316,11 @@ func TestAPolicyOfTheFirstReleaseMeansWhatItMeant(t *testing.T) {
 		Exclude: Globs{"vendor", "**/*.{snap,golden}", "app/[id]"}, Timeout: 300, Concurrency: 4, MaxTokens: 500_000, InlineComments: true,
 		Name: "Council", OutDir: ".council", Intent: true, Guidelines: true,
 	})
-	same(t, "instructions", f.Policy.Instructions, []Instruction{{f.Settings.Exclude, "Only generated."}, {Globs{"**"}, "Amounts are cents."}})
+	var instructions []Rule
+	for _, in := range f.Policy.Instructions {
+		instructions = append(instructions, Rule{Paths: in.Paths, Text: in.Text})
+	}
+	same(t, "instructions", instructions, []Rule{{Paths: f.Settings.Exclude, Text: "Only generated."}, {Paths: Globs{"**"}, Text: "Amounts are cents."}})
 	w := f.Policy.Waivers[0]
 	same(t, "waiver", fmt.Sprint(w.ID, " ", w.By, " ", w.Expires.Year()), "3fa94c07e1d2 .github/council.yml:20 2027")
 }

@@ -65,8 +65,8 @@ func (ps parents) get(parent Parent) (*Policy, error) {
 func (ps parents) load(parent Parent) (*Policy, error) {
 	found, err := ps.fetch(parent, defaultPolicy(parent.Path).Owns)
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be fetched (%w): check its name and ref, and that `policy-token`, or on a laptop your git, may read it; "+
-			"a fork's run has no secrets, so it needs a public parent", parent, err)
+		return nil, fmt.Errorf("%s cannot be fetched: check its name and ref, and that `policy-token`, or on a laptop your git, may read it; "+
+			"a fork's run has no secrets, so it needs a public parent\n%w", parent, err)
 	}
 	// With the repository before each path, every message and waiver says where it is from.
 	src := files{}
@@ -82,6 +82,7 @@ func (ps parents) load(parent Parent) (*Policy, error) {
 	case l.parent() != Parent{}:
 		err = l.places["extends"].fault(errors.New("a policy that is extended cannot itself extend another"))
 	default:
+		l.nameAsParents(parent.Repository)
 		p, err = defaultPolicy(DefaultPath).extend(l)
 	}
 	if err != nil {

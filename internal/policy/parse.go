@@ -41,7 +41,7 @@ type layer struct {
 	// places holds each key that the file sets.
 	places       map[string]place
 	values       Values
-	instructions []Instruction
+	instructions []Rule
 	waivers      []Waiver
 	prices       budget.Prices
 	models       map[string]roleModel
@@ -50,6 +50,11 @@ type layer struct {
 	mentions []mention
 	personas []*Persona
 	schemas  []schemaFile
+	taught   []Rule
+	// linked holds the files that rule files are symbolic links to.
+	linked []string
+	// lines is the policy file.
+	lines []string
 }
 
 type mention struct {
@@ -68,7 +73,10 @@ func readLayer(src Source, file string) (*layer, error) {
 	if err != nil && l.found {
 		return l, err
 	}
-	return l, l.readPersonas(src)
+	if err := l.readPersonas(src); err != nil {
+		return l, err
+	}
+	return l, l.readRules(src)
 }
 
 // parent returns what the layer extends.
@@ -79,6 +87,7 @@ func (l *layer) parent() Parent {
 }
 
 func (l *layer) parse(content string) error {
+	l.lines = strings.Split(content, "\n")
 	doc := newDocument(l.path)
 	root, err := doc.root(content)
 	if err != nil {
@@ -128,7 +137,7 @@ func (l *layer) parseSetting(doc document, setting Setting, n *yaml.Node) error 
 		if err := setting.apply(&s, value); err != nil {
 			return doc.errorf(item, "%v", err)
 		}
-		if err := doc.expansion.add(s.Exclude); err != nil {
+		if err := doc.expansion.add(slices.Concat(s.Exclude, s.RuleFiles)); err != nil {
 			return doc.errorf(item, "%s: %v", setting.Name, err)
 		}
 		for _, name := range s.Personas {
@@ -178,8 +187,14 @@ func (l *layer) parseModels(doc document, n *yaml.Node) error {
 }
 
 func (l *layer) parseInstruction(doc document, n *yaml.Node) error {
-	in := Instruction{Paths: Globs{"**"}}
-	err := doc.mapping(n, map[string]func(*yaml.Node) error{"paths": doc.globs(&in.Paths), "text": doc.text(&in.Text, "text")})
+	in := Rule{Paths: Globs{"**"}, file: l.path, source: l.path, folder: "."}
+	err := doc.mapping(n, map[string]func(*yaml.Node) error{
+		"paths": doc.globs(&in.Paths),
+		"text": func(n *yaml.Node) error {
+			in.written = []passage{scalarPassage(l.lines, n)}
+			return doc.text(&in.Text, "text")(n)
+		},
+	})
 	if err == nil && in.Text == "" {
 		return doc.errorf(n, "an instruction needs a text")
 	}

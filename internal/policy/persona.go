@@ -68,32 +68,43 @@ func builtInPersonas() map[string]*Persona {
 	return personas
 }
 
-var (
-	frontMatter = regexp.MustCompile(`(?s)^(\s*---[ \t]*\n(?:.*?\n)??)---[ \t]*(?:\n|$)(.*)`)
-)
-
 func parsePersona(name, file, content string) (*Persona, error) {
-	persona, doc := &Persona{Name: name, file: file}, newDocument(file)
 	if !scorecard.ValidPersona(name) || name == Validator {
 		return nil, &Error{file, 1, "a persona's name is its file's: up to 64 letters, digits, - and _, and not " + Validator}
 	}
-	if m := frontMatter.FindStringSubmatch(content); m != nil {
-		root, err := doc.root(m[1])
-		if err == nil {
-			err = doc.mapping(root, map[string]func(*yaml.Node) error{"paths": doc.globs(&persona.paths)})
-		}
-		if err != nil {
-			return nil, err
-		}
-		content = m[2]
-	} else if strings.HasPrefix(strings.TrimSpace(content), "---") {
-		return nil, &Error{file, 1, "the front matter is never closed: end it with a line of ---"}
+	paths, body, err := parseScoped(file, content)
+	if err != nil {
+		return nil, err
 	}
-	persona.Brief = strings.TrimSpace(content)
+	persona := &Persona{Name: name, Brief: strings.TrimSpace(body), paths: paths, file: file}
 	if persona.Brief == "" {
 		return nil, &Error{file, 1, "the persona has no brief: say what it should look for"}
 	}
 	return persona, nil
+}
+
+// parseScoped reads Markdown whose front matter, if it has any, gives `paths`.
+func parseScoped(file, content string) (paths Globs, body string, err error) {
+	doc := newDocument(file)
+	root, body, err := doc.frontMatter(content)
+	if err == nil {
+		err = doc.mapping(root, map[string]func(*yaml.Node) error{"paths": doc.globs(&paths)})
+	}
+	return paths, body, err
+}
+
+var frontMatter = regexp.MustCompile(`(?s)^(\s*---[ \t]*\n(?:.*?\n)??)---[ \t]*(?:\n|$)(.*)`)
+
+// frontMatter splits Markdown into its front matter, which is null if there is none, and the rest.
+func (d document) frontMatter(content string) (root *yaml.Node, body string, err error) {
+	matter, body := "", content
+	if m := frontMatter.FindStringSubmatch(content); m != nil {
+		matter, body = m[1], m[2]
+	} else if strings.HasPrefix(strings.TrimSpace(content), "---") {
+		return nil, "", &Error{d.file, 1, "the front matter is never closed: end it with a line of ---"}
+	}
+	root, err = d.root(matter)
+	return root, body, err
 }
 
 // schemaFile is an answer schema, for the persona that stem names.

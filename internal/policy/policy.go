@@ -1,4 +1,4 @@
-// Package policy owns the settings, the policy file and the personas.
+// Package policy owns the settings, the policy file, the personas and the rules.
 package policy
 
 import (
@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/text"
@@ -26,11 +28,11 @@ type Source interface {
 	Read(path string) (string, error)
 }
 
-// Policy is a repository's policy file with the personas beside it.
+// Policy is a repository's policy file with the personas and rules beside it.
 type Policy struct {
 	// Found says that the policy file exists.
 	Found        bool
-	Instructions []Instruction
+	Instructions []Rule
 	Waivers      []Waiver
 
 	path     string
@@ -38,6 +40,8 @@ type Policy struct {
 	prices   budget.Prices
 	models   map[string]roleModel
 	personas map[string]*Persona
+	// taught holds the rule files beside the policy and its parent.
+	taught []Rule
 	// places says where each key was set.
 	places map[string][]place
 	// parent is the policy that this one extends, and locked its list of that name.
@@ -45,12 +49,6 @@ type Policy struct {
 	locked []string
 	// ignored names the repository's attempts to change what is locked.
 	ignored []string
-}
-
-// Instruction is guidance for the personas about some paths.
-type Instruction struct {
-	Paths Globs
-	Text  string
 }
 
 // Waiver is a waiver in the policy file.
@@ -84,6 +82,9 @@ type disk string
 
 func (d disk) Paths() (paths []string) {
 	found, _ := fs.Glob(os.DirFS(string(d)), "*/*") // the pattern is valid
+	nested, _ := doublestar.Glob(os.DirFS(string(d)), rulesFolder+"/*/**/*", doublestar.WithNoFollow())
+	found = append(found, nested...)
+	slices.Sort(found)
 	for _, name := range found {
 		paths = append(paths, filepath.Join(string(d), name))
 	}
@@ -103,7 +104,7 @@ func read(src Source, file string) (string, error) {
 	return strings.ReplaceAll(text.Replace(content), "\r\n", "\n"), err
 }
 
-// folderBeside returns the folder of a policy file's personas and schemas.
+// folderBeside returns the folder of a policy file's personas, schemas and rules.
 func folderBeside(file string) string { return path.Join(path.Dir(file), "council") }
 
 // Owns reports whether file is one of the policy's own.

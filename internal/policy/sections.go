@@ -12,25 +12,24 @@ import (
 )
 
 // reviewHeading allows emphasis, a number, an emoji or a colon around the words.
-var reviewHeading = regexp.MustCompile(`(?i)^\PL*review[\s\pZ]+guidelines\PL*$`)
+var reviewHeading = regexp.MustCompile(`(?i)^\PL*(?:code[\s\pZ]+review[\s\pZ]+rules|review[\s\pZ]+guidelines)\PL*$`)
 
-// reviewSections returns what stands under each heading "Review guidelines", up to the next heading of that level or above.
-func reviewSections(markdown string) string {
-	if !strings.Contains(strings.ToLower(markdown), "guidelines") {
-		return ""
+// reviewSections returns what stands under each heading "Code Review Rules" or "Review guidelines", up to the next heading of that level or above.
+func reviewSections(markdown string) (sections []passage) {
+	if !strings.Contains(strings.ToLower(markdown), "review") {
+		return nil
 	}
 	lines := strings.Split(markdown, "\n")
-	var sections []string
 	var open *heading
 	for _, h := range append(headings(lines), heading{line: len(lines)}) {
 		if open != nil && h.level <= open.level {
-			sections, open = append(sections, strings.Trim(strings.Join(lines[open.body:h.line], "\n"), "\n")), nil
+			sections, open = append(sections, passage{open.body + 1, lines[open.body:h.line]}), nil
 		}
 		if open == nil && reviewHeading.MatchString(h.title) {
 			open = &h
 		}
 	}
-	return strings.Join(sections, "\n\n")
+	return sections
 }
 
 // heading starts at index line, and what it heads at index body.

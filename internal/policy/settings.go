@@ -48,6 +48,8 @@ type Settings struct {
 	SelfWaive *bool
 	// SkipAuthors holds logins, without an @.
 	SkipAuthors []string
+	// RuleFiles matches more files of guidelines.
+	RuleFiles Globs
 
 	models map[string]roleModel
 }
@@ -110,7 +112,7 @@ var All = []Setting{
 		set: number(minContextWindow, math.MaxInt32, func(s *Settings) *int { return &s.ContextWindow }),
 	},
 	boolean("intent", "true", "tell the code reviewer what the change says that it is for", func(s *Settings) *bool { return &s.Intent }),
-	boolean("guidelines", "true", "give the personas the default branch's REVIEW.md and AGENTS.md guidelines", func(s *Settings) *bool { return &s.Guidelines }),
+	boolean("guidelines", "true", "give the personas the default branch's REVIEW.md, and other reviewers' rule files", func(s *Settings) *bool { return &s.Guidelines }),
 	boolean("second-opinion", "true", "have a fresh delegation try to disprove what would fail the gate", func(s *Settings) *bool { return &s.SecondOpinion }),
 	boolean("inline-comments", "false", "post findings as review comments too", func(s *Settings) *bool { return &s.InlineComments }),
 	{Name: "name", Default: "Council", Usage: "`title` of the check and the summary", set: setName},
@@ -126,6 +128,7 @@ var PolicyOnly = []Setting{
 	{Name: "waive-by", InPolicy: true, List: true, set: setWaiveBy},
 	{Name: "self-waive", InPolicy: true, Choices: booleans, set: setSelfWaive},
 	{Name: "skip-authors", InPolicy: true, List: true, set: setSkipAuthors},
+	{Name: "rule-files", InPolicy: true, List: true, set: globs(func(s *Settings) *Globs { return &s.RuleFiles })},
 }
 
 var everySetting = slices.Concat(All, PolicyOnly)
