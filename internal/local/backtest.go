@@ -24,8 +24,9 @@ const (
 )
 
 // Backtest reviews past changes, and prints what the gate would have done as text, json or markdown. last is their number, as it was typed.
-func (t Terminal) Backtest(ctx context.Context, given policy.Values, last, format string) error {
-	request, err := backtestRequest(given, last)
+// With bugs, they are those that a later commit blames.
+func (t Terminal) Backtest(ctx context.Context, given policy.Values, last string, bugs bool, format string) error {
+	request, err := backtestRequest(given, last, bugs)
 	if err != nil {
 		return policy.Usage(err)
 	}
@@ -49,7 +50,9 @@ func (t Terminal) Backtest(ctx context.Context, given policy.Values, last, forma
 	if err != nil {
 		return err
 	}
-	t.Say("Each review is saved in " + string(folder) + "\n")
+	if len(result.Changes) > 0 {
+		t.Say("Each review is saved in " + string(folder) + "\n")
+	}
 
 	switch format {
 	case "json":
@@ -61,13 +64,13 @@ func (t Terminal) Backtest(ctx context.Context, given policy.Values, last, forma
 	}
 }
 
-func backtestRequest(given policy.Values, last string) (backtest.Request, error) {
+func backtestRequest(given policy.Values, last string, bugs bool) (backtest.Request, error) {
 	changes, _ := strconv.Atoi(cmp.Or(strings.TrimSpace(last), strconv.Itoa(UsualChanges))) // 0 if it is no number
 	if changes < 1 || changes > mostChanges {
 		return backtest.Request{}, fmt.Errorf("last: %q is not a whole number from 1 to %d", last, mostChanges)
 	}
 	settings, err := policy.Resolve(given)
-	return backtest.Request{Head: settings.Head, Last: changes, Policy: policyRequest(given)}, err
+	return backtest.Request{Head: settings.Head, Last: changes, Bugs: bugs, Policy: policyRequest(given)}, err
 }
 
 // pastReviewer gives each change resources of its own, so that its copy of the tree is gone when its review ends.

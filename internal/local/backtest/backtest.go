@@ -31,8 +31,10 @@ const (
 // Request says which changes to review.
 type Request struct {
 	// Head is a ref whose history is used. If empty, it is the default branch.
-	Head   string
-	Last   int
+	Head string
+	Last int
+	// Bugs takes only changes that a later commit blames.
+	Bugs   bool
 	Policy policy.Request
 }
 
@@ -44,6 +46,10 @@ type Backtest struct {
 	request                 policy.Request
 	steps                   []change.Landed
 	notices                 []string
+
+	// With Request.Bugs, bugs is set, and fixes holds those of each step.
+	bugs  *Bugs
+	fixes [][]change.Fix
 }
 
 // Prepare fails if today's policy is broken, so that no change need find that out.
@@ -68,23 +74,34 @@ func Prepare(ctx context.Context, repo *change.Repo, r Request) (b *Backtest, er
 		b.notices = append(b.notices, "No default branch was found, so this is the history of HEAD. Name a branch in `--head`, or run `git remote set-head origin --auto`.")
 	}
 	b.branch = branch.Name
-	if branch.Tip != "" {
-		b.steps, err = repo.History(ctx, branch.Tip, r.Last)
-		if err != nil {
-			return nil, fmt.Errorf("the history of %s cannot be read: %w", b.branch, err)
-		}
+	title := func(title string) string { return text.Clip(today.Rules.Mask(title), titleBytes) }
+	if r.Bugs {
+		err = b.findBugs(ctx, repo, branch.Tip, r.Last, title)
+	} else {
+		err = b.findLast(ctx, repo, branch.Tip, r.Last)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the history of %s cannot be read: %w", b.branch, err)
 	}
 	for i, step := range b.steps {
-		b.steps[i].Title = text.Clip(today.Rules.Mask(step.Title), titleBytes)
+		b.steps[i].Title = title(step.Title)
 	}
-	if len(b.steps) < r.Last {
+	return b, nil
+}
+
+// findLast takes as steps the newest changes.
+func (b *Backtest) findLast(ctx context.Context, repo *change.Repo, tip string, last int) (err error) {
+	if tip != "" {
+		b.steps, err = repo.History(ctx, tip, last)
+	}
+	if len(b.steps) < last {
 		why := "the history has no more after its first commit."
 		if repo.Shallow(ctx) {
 			why = "this is a shallow clone. `git fetch --unshallow` gets the rest."
 		}
-		b.notices = slices.Insert(b.notices, 0, fmt.Sprintf("Of the %s asked for, %d could be used: %s", text.Count(r.Last, "change"), len(b.steps), why))
+		b.notices = slices.Insert(b.notices, 0, fmt.Sprintf("Of the %s asked for, %d could be used: %s", text.Count(last, "change"), len(b.steps), why))
 	}
-	return b, nil
+	return err
 }
 
 // fetchOnce gives every change the organisation's policy as it was when the run began.
@@ -120,7 +137,9 @@ func (b *Backtest) Run(ctx context.Context, reviewer Reviewer, progress func(lin
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	progress(b.announce(forecast.Sum(slices.Concat(planned...), b.Settings.Budget())))
+	if len(b.steps) > 0 {
+		progress(b.announce(forecast.Sum(slices.Concat(planned...), b.Settings.Budget())))
+	}
 
 	changes := make([]Change, len(b.steps))
 	shared := budget.New(b.Settings.Budget())
@@ -140,11 +159,15 @@ func (b *Backtest) Run(ctx context.Context, reviewer Reviewer, progress func(lin
 		progress(fmt.Sprintf("[%d/%d] %.7s %-10s %s", done, len(changes), changes[i].Commit, changes[i].Verdict, changes[i].Title))
 	})
 
-	later := b.follow(ctx, changes)
+	if b.bugs != nil {
+		changes = b.compare(ctx, changes)
+	} else {
+		changes = b.follow(ctx, changes)
+	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	return b.summarise(later), nil
+	return b.summarise(changes), nil
 }
 
 func (b *Backtest) atOnce() int {

@@ -31,11 +31,15 @@ func (b *Backtest) follow(ctx context.Context, changes []Change) []Change {
 		for n, f := range changes[i].Findings {
 			if f.Status == scorecard.Open {
 				watched = append(watched, &changes[i].Findings[n])
-				spans = append(spans, change.Span{Path: f.Path, First: max(f.StartLine, 1), Last: max(f.EndLine, f.StartLine, 1), Vacated: f.Removed})
+				spans = append(spans, f.span())
 			}
 		}
 	}
 	return changes
+}
+
+func (f Finding) span() change.Span {
+	return change.Span{Path: f.Path, First: max(f.StartLine, 1), Last: max(f.EndLine, f.StartLine, 1), Vacated: f.Removed}
 }
 
 func (b *Backtest) spansAfter(ctx context.Context, step change.Landed, spans []change.Span) ([]change.Span, error) {

@@ -68,6 +68,8 @@ var causes = map[scorecard.Class]string{
 
 func (v view) answer() string {
 	switch changes := text.Count(len(v.Changes), "change"); {
+	case len(v.Changes) == 0 && v.Bugs != nil:
+		return "No answer: no later commit blames a change by name"
 	case len(v.Changes) == 0:
 		return "No answer: there is no change to review"
 	case v.Blind():
@@ -75,7 +77,12 @@ func (v view) answer() string {
 		for _, g := range v.Gaps() {
 			why = cmp.Or(why, causes[g.Class])
 		}
+		if v.Bugs != nil {
+			changes = text.Count(len(v.Changes), "blamed change")
+		}
 		return fmt.Sprintf("No answer: no model reviewed any of the last %s%s", changes, why)
+	case v.Bugs != nil:
+		return v.bugsAnswer()
 	case v.Incomplete > 0:
 		return fmt.Sprintf("%d of the last %s would have been blocked, and %d incomplete", v.Blocked, changes, v.Incomplete)
 	default:

@@ -20,6 +20,7 @@ type Result struct {
 	Blocked    int            `json:"blocked"`
 	Incomplete int            `json:"incomplete"`
 	Passed     int            `json:"passed"`
+	Bugs       *Bugs          `json:"bugs,omitempty"`
 	Cost       Costs          `json:"cost"`
 	FailOn     []Threshold    `json:"fail_on"`
 	// Changes are newest first.
@@ -29,12 +30,14 @@ type Result struct {
 
 // Change is the review of one past change.
 type Change struct {
-	Commit   string            `json:"commit"`
-	Title    string            `json:"title"`
-	Date     string            `json:"date"`
-	Verdict  scorecard.Verdict `json:"verdict"`
-	Findings []Finding         `json:"findings"`
-	Gaps     []scorecard.Gap   `json:"gaps"`
+	Commit  string            `json:"commit"`
+	Title   string            `json:"title"`
+	Date    string            `json:"date"`
+	Verdict scorecard.Verdict `json:"verdict"`
+	// Bug is set only with `--bugs`.
+	*Bug
+	Findings []Finding       `json:"findings"`
+	Gaps     []scorecard.Gap `json:"gaps"`
 	// Usage is what this run spent on it, and Cost what its review took, reused responses included.
 	Usage   scorecard.Usage `json:"usage"`
 	Cost    Cost            `json:"cost"`
@@ -49,7 +52,7 @@ type Change struct {
 // Finding is a finding with a hint of whether it was real.
 type Finding struct {
 	scorecard.Checked
-	// LaterChangedBy is the first later change to the lines of an open finding.
+	// LaterChangedBy is the first later change to the lines of an open finding. With `--bugs`, it is the first fix that it hints at.
 	LaterChangedBy *string `json:"later_changed_by"`
 	// lost says that a later change could not be read.
 	lost bool
@@ -146,6 +149,14 @@ func (b *Backtest) summarise(changes []Change) *Result {
 			t.Blocked += min(len(c.stopping(scorecard.Gate{FailOn: severity})), 1)
 		}
 		r.FailOn = append(r.FailOn, t)
+	}
+	if b.bugs != nil {
+		r.Bugs = &Bugs{Searched: b.bugs.Searched, Blamed: b.bugs.Blamed}
+		for _, c := range changes {
+			if c.Caught {
+				r.Bugs.Caught++
+			}
+		}
 	}
 	r.Answer = view{r}.answer()
 	return r
