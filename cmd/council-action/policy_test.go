@@ -99,7 +99,7 @@ func TestAParentIsFetchedWithThePolicyTokenAndItsLocksHold(t *testing.T) {
 func TestThePlanCountsGuidelinesAndInstructions(t *testing.T) {
 	t.Parallel()
 	words := strings.Repeat("Amounts are cents. ", 400)
-	w := world(t, rig.Files{"REVIEW.md": words, policyFile: "instructions:\n- text: " + words}, nil)
+	w := world(t, rig.Files{"REVIEW.md": words, policyFile: "instructions:\n- text: Again. " + words}, nil)
 	clone := w.Clone()
 	clone.Write(rig.Files{"plain.yml": "guidelines: false\n"})
 	tokens := func(args ...string) int {

@@ -17,6 +17,7 @@ import (
 var shaping = policy.Values{
 	"base-url": "http://127.0.0.1:1/v1", "model": "other", "effort": "high", "personas": "code-reviewer", "question": "Is it safe?",
 	"context-window": "9000", "intent": "false", "guidelines": "false", "second-opinion": "false", "exclude": "a.ts", "paths": "b.ts",
+	"rule-files": "STYLE.md",
 }
 
 // exempt says why a setting is not in the fingerprint.
@@ -63,7 +64,7 @@ func changed(t *testing.T, base rig.Files) *rig.Repo {
 }
 
 func TestEverySettingIsInTheFingerprintOrExempt(t *testing.T) {
-	r := changed(t, rig.Files{"REVIEW.md": "Amounts are cents.\n"})
+	r := changed(t, rig.Files{"REVIEW.md": "Amounts are cents.\n", "STYLE.md": "Use tabs.\n"})
 	usual, _ := fingerprints(t, r, nil, "1")
 	exempted := strings.Fields(strings.Join(slices.Collect(maps.Keys(exempt)), " "))
 	for _, setting := range slices.Concat(policy.All, policy.PolicyOnly) {
