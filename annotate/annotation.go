@@ -42,7 +42,7 @@ func Annotations(r *scorecard.Report) []Annotation {
 	for _, f := range r.Open() {
 		message := strings.Join(append(paragraphs(f, 4000), line(strings.Join(f.Personas, ", "), 1000)), "\n\n")
 		if r.Gate.Stops(f.Severity) {
-			message += ". " + strings.ReplaceAll(howToWaive(r, f), "`", "")
+			message += ". " + strings.ReplaceAll(howToAnswer(r, f), "`", "")
 		}
 		all = append(all, Annotation{f.Location, level(f.Severity), line(label(f), 240), message})
 	}

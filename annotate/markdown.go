@@ -28,6 +28,8 @@ type Page struct {
 	Name string
 	// RepositoryURL and RunURL, if set, become links. They are trusted.
 	RepositoryURL, RunURL string
+	// DefaultBranch is where a new rule goes.
+	DefaultBranch string
 }
 
 // room is how much of each thing a summary shows.
@@ -45,7 +47,7 @@ func Markdown(r *scorecard.Report, page Page, limit int) string {
 		case m.rest > 10 && max(len(v.Advisory), len(v.Uncounted), v.SkippedFiles()) > 10:
 			m.rest = min(m.rest*3/4, m.rest*limit/len(summary))
 		case m.stopping > 10:
-			m.stopping = min(m.stopping*3/4, max(min(m.stopping, max(len(v.urgent()), len(v.Waived)))*limit/len(summary)*9/10, 10))
+			m.stopping = min(m.stopping*3/4, max(min(m.stopping, max(len(v.urgent()), len(v.Waived), len(v.Withdrawn)))*limit/len(summary)*9/10, 10))
 		case m.text > 40:
 			*m = room{full: m.full / 2, stopping: m.stopping / 2, rest: min(m.rest, 10) / 2, files: max(m.files/2, 1), text: m.text / 2}
 		default:
@@ -138,6 +140,7 @@ func (v *view) Full() []scorecard.Checked {
 
 func (v *view) MoreUrgent() *list    { return newList(v.urgent()[len(v.Full()):], v.room.stopping) }
 func (v *view) WaivedList() *list    { return newList(v.Waived, v.room.stopping) }
+func (v *view) WithdrawnList() *list { return newList(v.Withdrawn, v.room.stopping) }
 func (v *view) FixedList() *list     { return newList(v.Fixed, min(v.room.stopping, 20)) }
 func (v *view) AdvisoryList() *list  { return newList(v.Advisory, v.room.rest) }
 func (v *view) UncountedList() *list { return newList(v.Uncounted, v.room.rest) }
@@ -158,8 +161,8 @@ func (v *view) ManyFiles(paths []string) string {
 	return some(paths, max(v.room.files, v.room.rest/4), code)
 }
 
-func (v *view) HowToWaive(f scorecard.Checked) string { return prose(howToWaive(v.Report, f), 1000) }
-func (v *view) WhoMayWaive() string                   { return prose(whoMayWaive(v.Report), 1000) }
+func (v *view) HowToAnswer(f scorecard.Checked) string { return prose(howToAnswer(v.Report, f), 1000) }
+func (v *view) WhoMayWaive() string                    { return prose(whoMayWaive(v.Report), 1000) }
 
 // Acceptable returns the commit whose gaps a comment could accept, if that would open the gate.
 func (v *view) Acceptable() string {

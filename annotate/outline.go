@@ -13,6 +13,8 @@ import (
 type outline struct {
 	// Stopping fail the gate, Advisory are open but do not, and Uncounted are neither open, waived nor fixed.
 	Stopping, Advisory, Waived, Fixed, Uncounted []scorecard.Checked
+	// Withdrawn were refuted by a dispute or a rule. Whoever approves the merge should see them, so they are not among Uncounted.
+	Withdrawn []scorecard.Checked
 	// Ungated are the open blockers of a gate that no finding fails. They are not among Advisory, and Stopping is then empty.
 	Ungated []scorecard.Checked
 	// Older counts the open findings that an earlier commit's review reported.
@@ -52,6 +54,8 @@ func newOutline(r *scorecard.Report) outline {
 			o.Advisory = append(o.Advisory, f)
 		case f.Status == scorecard.Waived:
 			o.Waived = append(o.Waived, f)
+		case f.Status == scorecard.Refuted && (f.Rule != nil || f.WonDispute() != nil):
+			o.Withdrawn = append(o.Withdrawn, f)
 		default:
 			o.Uncounted = append(o.Uncounted, f)
 		}

@@ -32,7 +32,7 @@ func Text(r *scorecard.Report, colour bool) string {
 	o, t := newOutline(r), &terminal{colour: colour}
 	for _, f := range o.urgent() {
 		t.finding(f, red, o.age(r, f))
-		t.wrap("  ", howToWaive(r, f))
+		t.wrap("  ", howToAnswer(r, f))
 		t.WriteByte('\n')
 	}
 	for _, f := range o.Advisory {
@@ -46,7 +46,7 @@ func Text(r *scorecard.Report, colour bool) string {
 	for _, f := range o.Waived {
 		t.wrap("", fmt.Sprintf("waived  %s by %s: %s", f.Ref(), f.Waiver.By, f.Waiver.Reason))
 	}
-	for _, f := range slices.Concat(o.Fixed, o.Uncounted) {
+	for _, f := range slices.Concat(o.Withdrawn, o.Fixed, o.Uncounted) {
 		t.aside(f)
 	}
 	for _, g := range o.Skipped {
@@ -93,6 +93,12 @@ func (t *terminal) finding(f scorecard.Checked, style, age string) {
 func (t *terminal) aside(f scorecard.Checked) {
 	for _, c := range f.AllClaims() {
 		t.wrap("", fmt.Sprintf("%s  %s (%s, id %s) %s", f.Status, f.Ref(), c.Severity, f.ID, c.Claim))
+	}
+	if won := f.WonDispute(); won != nil {
+		t.wrap("  ", "Disputed by "+won.By+": "+won.Reason)
+	}
+	if f.Rule != nil {
+		t.wrap("  ", "Set aside by "+f.Rule.Ref())
 	}
 	if s := stance(f); s != "" {
 		t.wrap("  ", s+": "+f.Opinion.Reason)

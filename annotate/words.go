@@ -117,9 +117,15 @@ func sentenceStart(s string) string {
 	return string(unicode.ToUpper(first)) + s[size:]
 }
 
-func howToWaive(r *scorecard.Report, f scorecard.Checked) string {
-	if r.PullRequest == nil {
+// howToAnswer says what to do about a false alarm.
+func howToAnswer(r *scorecard.Report, f scorecard.Checked) string {
+	waive := "comments `/council waive " + f.ID + " REASON`"
+	switch {
+	case r.PullRequest == nil:
 		return "False alarm? List `" + f.ID + "` under `waivers` in the policy."
+	case f.Disputable:
+		return "False alarm? Comment `/council dispute " + f.ID + " REASON` to have it checked again. To let it through unchecked, " + whoMayWaive(r) + " " + waive + "."
+	default:
+		return "False alarm? " + sentenceStart(whoMayWaive(r)) + " " + waive + ", which counts from the next run."
 	}
-	return "False alarm? " + sentenceStart(whoMayWaive(r)) + " comments `/council waive " + f.ID + " REASON`, which counts from the next run."
 }

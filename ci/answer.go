@@ -14,8 +14,11 @@ type Recorded struct {
 	Keyless bool
 	// Covered is the commit whose every file was reviewed with no gap, or "".
 	Covered string
-	// IDs are its findings', and MoreIDs says that it had no room for all that were shown.
-	IDs     []string
+	// IDs are its findings'.
+	IDs []string
+	// Undisputable says, by id, why a dispute would not be heard.
+	Undisputable map[string]string
+	// MoreIDs says that it had no room for all that were shown.
 	MoreIDs bool
 }
 

@@ -22,6 +22,8 @@ type WaiveRules struct {
 	SelfWaive *bool
 	// Who says all that in a phrase, for those who are refused.
 	Who string
+	// NoDisputes says that second opinions are off.
+	NoDisputes bool
 }
 
 // roles are in rising order.
@@ -82,6 +84,9 @@ func (a *authority) refusal(ctx context.Context, cmd postedCommand) string {
 
 func (a *authority) needsRight(ctx context.Context, cmd postedCommand) string {
 	login := cmd.in.User.Login
+	if cmd.verb == dispute && strings.EqualFold(login, a.author) {
+		return ""
+	}
 	if cmd.verb != waive && cmd.verb != acceptGaps {
 		return a.needsWrite(ctx, login)
 	}

@@ -15,6 +15,7 @@ type Commands struct {
 	// Waivers are in the order in which they were given.
 	Waivers      []CommentWaiver
 	GapsAccepted *scorecard.Waiver
+	Disputes     []CommentDispute
 	// Notices say which commands were ignored, and why.
 	Notices []string
 	// Review is the key of the newest comment that says `/council review`, or "".
@@ -28,6 +29,13 @@ type CommentWaiver struct {
 	Comment string
 	// AtMost is the severity that its thread showed, if it is a reply that names no id.
 	AtMost scorecard.Severity
+}
+
+// CommentDispute is a dispute in a comment.
+type CommentDispute struct {
+	// ID is the finding's, and Comment is as in CommentWaiver.
+	ID, Comment string
+	By, Reason  string
 }
 
 // postedCommand is a command in a comment.
@@ -55,7 +63,7 @@ func (c comment) commands() []command {
 func (d *Discussion) commandsIn(c comment) (commands []postedCommand) {
 	for _, parsed := range c.commands() {
 		cmd := postedCommand{command: parsed, typed: parsed, in: c}
-		if cmd.verb == waive && c.Thread != 0 && !cmd.oneOfSeveral {
+		if cmd.namesFinding() && c.Thread != 0 && !cmd.oneOfSeveral {
 			threads := d.threads()
 			// A reason can start with a word that is hexadecimal by chance, such as "dead" or "a".
 			if i := slices.IndexFunc(threads, func(t thread) bool { return t.ID == c.Thread }); i >= 0 && len(cmd.id) != len(threads[i].finding) {
@@ -96,6 +104,8 @@ func (d *Discussion) Commands(ctx context.Context, who WaiveRules) Commands {
 			}
 		case cmd.verb == waive:
 			all.Waivers = append(all.Waivers, auth.waiver(cmd))
+		case cmd.verb == dispute:
+			all.Disputes = append(all.Disputes, CommentDispute{ID: cmd.id, Comment: cmd.in.key(), By: cmd.in.User.Login, Reason: cmd.reason})
 		case cmd.verb == acceptGaps:
 			all.GapsAccepted = new(cmd.waiver())
 		default:
@@ -134,7 +144,7 @@ func (c command) fault(head string) string {
 		return ""
 	case c.id == "" || c.reason == "" || c.reason == "REASON":
 		return "it needs an id or commit, and then a reason on the same line"
-	case c.verb == waive || c.id == head:
+	case c.namesFinding() || c.id == head:
 		return ""
 	case head == "":
 		return "the pull request's head could not be read"

@@ -54,9 +54,13 @@ func (a Answerer) hear(ctx context.Context, e Event) *hearing {
 	return h
 }
 
+const disputeWaits = "Your dispute waits, because hearing it takes a model. It is heard when someone with write access comments `/council review`."
+
 func (h *hearing) judge(ctx context.Context, cmd postedCommand) {
 	why := h.auth.refusal(ctx, cmd)
-	h.allowed = h.allowed || why == ""
+	// Its author may dispute a finding with no write access, but must not be able to spend the key, or to make us post without end.
+	byOutsider := why == "" && cmd.verb == dispute && h.auth.needsWrite(ctx, cmd.in.User.Login) != ""
+	h.allowed = h.allowed || why == "" && !byOutsider
 	if cmd.asksForHelp() {
 		h.refuse(helpText())
 		return
@@ -64,6 +68,10 @@ func (h *hearing) judge(ctx context.Context, cmd postedCommand) {
 	why = cmp.Or(why, h.fault(cmd))
 	if why != "" {
 		h.refuse(ignored(cmd, why))
+		return
+	}
+	if byOutsider && (h.PullRequest.fork || h.PullRequest.keyless(h.recorded)) {
+		h.refuse(disputeWaits)
 		return
 	}
 	h.obeyed = append(h.obeyed, cmd)
@@ -77,15 +85,29 @@ func (h *hearing) refuse(text string) {
 
 func (h *hearing) fault(cmd postedCommand) string {
 	why := cmd.fault(h.PullRequest.Head)
-	if why == "" && cmd.verb == waive && !h.hasFinding(h.recorded, cmd.id) {
+	switch undisputable := h.recorded.Undisputable[cmd.id]; {
+	case why != "" || !cmd.namesFinding():
+		return why
+	case !h.hasFinding(h.recorded, cmd.id):
 		return h.unknown(cmd.id)
+	case cmd.verb != dispute:
+		return ""
+	case h.auth.rules.NoDisputes:
+		return "no finding can be disputed while `second-opinion` is off. " + h.waiveInstead(cmd)
+	case undisputable != "":
+		return fmt.Sprintf("`%s` cannot be disputed, because %s. %s", cmd.id, undisputable, h.waiveInstead(cmd))
+	default:
+		return ""
 	}
-	return why
+}
+
+func (h *hearing) waiveInstead(cmd postedCommand) string {
+	return fmt.Sprintf("To let it through, %s comments `/council waive %s REASON`", cmp.Or(h.auth.rules.Who, "a maintainer"), cmd.id)
 }
 
 // needsReview reports whether someone with write access asks for what the pull request's own runs cannot do.
 func (h *hearing) needsReview() bool {
-	return h.PullRequest.keyless(h.recorded) && slices.ContainsFunc(h.obeyed, func(cmd postedCommand) bool { return cmd.verb == reviewAgain })
+	return h.PullRequest.keyless(h.recorded) && slices.ContainsFunc(h.obeyed, func(cmd postedCommand) bool { return cmd.verb == reviewAgain || cmd.verb == dispute })
 }
 
 var findingIDForm = regexp.MustCompile(`^[0-9a-f]{12}$`)

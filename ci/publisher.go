@@ -34,6 +34,7 @@ type Target struct {
 	// Queued is the pull request that a merge group is for. Its comment tells of the group's failure.
 	Queued int
 
+	defaultBranch string
 	// noCheck is for a comment's job. The pull request's own job runs again after it, and gives the verdict.
 	noCheck bool
 	// readOnly says that GitHub is expected to refuse every write, as it does a fork's.
@@ -65,7 +66,7 @@ var errNoCheck = errors.New("this job has no check")
 
 // Start shows the check as running, without waiting for GitHub. Summarise and Complete must follow, or Fail.
 func (r *Runner) Start(ctx context.Context, client *Client, target Target) *Publisher {
-	p := &Publisher{runner: r, client: client, target: target, page: r.Page(target.Name)}
+	p := &Publisher{runner: r, client: client, target: target, page: r.Page(target)}
 	p.check = &checkRun{Client: client, name: target.Name, head: target.Head, detailsURL: p.page.RunURL}
 	p.started = sync.OnceValue(func() error {
 		if target.noCheck {
@@ -104,8 +105,8 @@ func (p *Publisher) awaitCheck(ctx context.Context) error {
 }
 
 // Page returns the links of this workflow run.
-func (r *Runner) Page(name string) annotate.Page {
-	page := annotate.Page{Name: name}
+func (r *Runner) Page(t Target) annotate.Page {
+	page := annotate.Page{Name: t.Name, DefaultBranch: t.defaultBranch}
 	if server := r.getenv("GITHUB_SERVER_URL"); server != "" {
 		page.RepositoryURL = server + "/" + r.getenv("GITHUB_REPOSITORY")
 		page.RunURL = page.RepositoryURL + "/actions/runs/" + r.getenv("GITHUB_RUN_ID")
@@ -137,7 +138,11 @@ func (p *Publisher) Complete(ctx context.Context, r *scorecard.Report) {
 	rendering.Wait()
 	p.warn("The check run was not fully written, so only the log has the worst annotations", "checks: write", err)
 
-	if p.summarised != nil && p.target.Inline && p.target.Queued == 0 && ctx.Err() == nil {
+	if p.summarised == nil || p.target.Queued != 0 || ctx.Err() != nil {
+		return
+	}
+	p.warn("A dispute was not answered", "pull-requests: write", p.summarised.answerDisputes(ctx, r, p.page))
+	if p.target.Inline {
 		p.warn("Inline comments were not written", "pull-requests: write", p.summarised.putInline(ctx, r, p.target.Name))
 	}
 }

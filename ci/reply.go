@@ -59,26 +59,10 @@ func (a Answerer) reply(ctx context.Context, d *Discussion, to written, subject 
 	if len(says) == 0 {
 		return
 	}
-	c, text := a.Client, strings.Join(says, " ")
+	text := strings.Join(says, " ")
 	a.Runner.Print(text)
 	body := replyMarker(subject) + strings.TrimSpace(annotate.Note(a.Name, text))
-	said := func(comments []comment) bool {
-		return slices.ContainsFunc(comments, func(c comment) bool { return d.ours(c) && c.Body == body })
-	}
-	if said(d.comments) || said(d.reviewComments) {
-		return
-	}
-	path, read := c.path("issues/%d/comments", d.number), c.comments
-	if to.onDiff { // GitHub takes replies to a thread's first comment only
-		path, read = c.path("pulls/%d/comments/%d/replies", d.number, cmp.Or(to.Thread, to.ID)), c.reviewComments
-	}
-	err := c.retrier.writeOnce(ctx, func() error {
-		_, err := c.call(ctx, http.MethodPost, path, map[string]string{"body": body}, nil)
-		return err
-	}, func() (bool, error) {
-		comments, err := read(ctx, d.number)
-		return said(comments), err
-	})
+	err := d.replyOnce(ctx, to.comment, body, func(posted string) bool { return posted == body })
 	switch {
 	case !to.foreseen(err):
 		a.Runner.warn("The reply was not written", "pull-requests: write", err)
@@ -87,4 +71,26 @@ func (a Answerer) reply(ctx context.Context, d *Discussion, to written, subject 
 	default:
 		a.Runner.Warn("This job cannot write", text+" "+readOnlyAdvice)
 	}
+}
+
+// replyOnce posts body in a comment's thread, or else in the conversation, unless a comment of ours is the same.
+func (d *Discussion) replyOnce(ctx context.Context, to comment, body string, same func(posted string) bool) error {
+	said := func(comments []comment) bool {
+		return slices.ContainsFunc(comments, func(c comment) bool { return d.ours(c) && same(c.Body) })
+	}
+	if said(d.comments) || said(d.reviewComments) {
+		return nil
+	}
+	c := d.client
+	path, read := c.path("issues/%d/comments", d.number), c.comments
+	if to.onDiff { // GitHub takes replies to a thread's first comment only
+		path, read = c.path("pulls/%d/comments/%d/replies", d.number, cmp.Or(to.Thread, to.ID)), c.reviewComments
+	}
+	return c.retrier.writeOnce(ctx, func() error {
+		_, err := c.call(ctx, http.MethodPost, path, map[string]string{"body": body}, nil)
+		return err
+	}, func() (bool, error) {
+		comments, err := read(ctx, d.number)
+		return said(comments), err
+	})
 }

@@ -46,10 +46,28 @@ func parseCommands(body string) (commands []command) {
 	body = sendersWords(body)
 	places := placements(body)
 	for line := range strings.Lines(body) {
-		commands = append(commands, lineCommands(line, places)...)
+		found := lineCommands(line, places)
+		if last := len(commands) - 1; len(found) == 0 && last >= 0 && commands[last].verb == dispute && len(commands[last].words) < maxArgument {
+			commands[last] = commands[last].continued(line)
+		}
+		commands = append(commands, found...)
 		places = places[len(line):]
 	}
+	for i, c := range commands {
+		commands[i].words, commands[i].reason = strings.TrimSpace(c.words), strings.TrimSpace(c.reason)
+	}
 	return commands
+}
+
+// maxArgument is far more of a dispute's reason than is heard, in bytes.
+const maxArgument = 32 << 10
+
+// continued returns a dispute with one more line of its reason, which can take paragraphs and code.
+func (c command) continued(line string) command {
+	more := "\n" + strings.TrimRight(line, "\r\n")
+	c.words += more
+	c.reason += more
+	return c
 }
 
 // maxMentions is how many times /council is tried on one line, each of which reads the rest of it.

@@ -62,7 +62,7 @@ func (e Event) Whole(s Scope) bool {
 
 // Target says where the event's review is published.
 func (e Event) Target(s Scope) Target {
-	t := Target{Name: s.Name, Head: e.Head, noCheck: e.commanded, readOnly: e.fromFork()}
+	t := Target{Name: s.Name, Head: e.Head, defaultBranch: e.DefaultBranch, noCheck: e.commanded, readOnly: e.fromFork()}
 	if e.PullRequest != nil {
 		t.PullRequest = e.PullRequest.Number
 	} else {

@@ -30,6 +30,8 @@ type Task struct {
 	// Intent is what the author says of the change, which a review is asked to test.
 	// It is fenced as untrusted data, and must already be masked and bounded.
 	Intent string
+	// Objection is the reason of a Dispute. It is fenced as untrusted data, and must already be masked and bounded.
+	Objection string
 	// Model and Effort, if set, beat the Session's.
 	Model, Effort string
 	// Holds, if set, checks the answer's quotes in place of the Workspace's.

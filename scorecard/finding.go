@@ -125,6 +125,13 @@ type Checked struct {
 	Since string `json:"since,omitempty" yaml:"since,omitempty"`
 	// Dismissed says that it is unverified, and that a second opinion did not uphold it, so it is no gap.
 	Dismissed bool `json:"dismissed,omitempty" yaml:"dismissed,omitempty"`
+	// Rule is the place of the rule that refuted it, on the default branch.
+	Rule *Location `json:"rule,omitempty" yaml:"rule,omitempty"`
+	// Disputes are those that were heard, oldest first. Disputable says that another would be.
+	Disputes   []Dispute `json:"disputes,omitempty" yaml:"disputes,omitempty"`
+	Disputable bool      `json:"disputable,omitempty" yaml:"disputable,omitempty"`
+	// Lesson is set once a person has shown it to be a false alarm.
+	Lesson *Lesson `json:"lesson,omitempty" yaml:"lesson,omitempty"`
 	// Claims is set where the Chair merged distinct claims, which Claim and Ask then hold joined.
 	Claims []Claim `json:"claims,omitempty" yaml:"claims,omitempty"`
 }

@@ -54,5 +54,5 @@ func (j *job) readWaiveRules(ctx context.Context) (ci.WaiveRules, error) {
 }
 
 func waiveRules(s policy.Settings) ci.WaiveRules {
-	return ci.WaiveRules{By: s.WaiveBy, SelfWaive: s.SelfWaive, Who: s.WhoMayWaive()}
+	return ci.WaiveRules{By: s.WaiveBy, SelfWaive: s.SelfWaive, Who: s.WhoMayWaive(), NoDisputes: !s.SecondOpinion}
 }

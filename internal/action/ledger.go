@@ -30,6 +30,9 @@ func (j *reviewJob) state(ctx context.Context) (review.PullRequestState, []strin
 	resumes := (j.event.Commanded() || !j.hasKey() && j.event.GetsNoSecrets()) && state.Prior.Covered() != state.PullRequest.Head
 	state.Epoch = state.Prior.Epoch.After(commands.Review, resumes)
 	state.Waivers, state.GapsAccepted = ledgerWaivers(commands.Waivers), commands.GapsAccepted
+	for _, disputed := range commands.Disputes {
+		state.Pleas = append(state.Pleas, ledger.Plea(disputed))
+	}
 	if !j.hasKey() {
 		state.Keyless, state.GapAdvice = true, j.event.NoKeyAdvice()
 	}
@@ -51,6 +54,7 @@ func (j *reviewJob) recorded(ctx context.Context) review.PullRequestState {
 	state := review.PullRequestState{PullRequest: &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, Push: j.push()}
 	state.Prior = ledger.Prior{Ledger: ledger.Ledger{Pushes: prior.Pushes}}
 	if j.event.Whole(j.scope) {
+		state.HasLedger = true
 		state.Prior, state.Run = prior, j.event.OwnRun()
 	}
 	return state

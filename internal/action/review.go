@@ -143,7 +143,7 @@ func (j *reviewJob) open(ctx context.Context, inputs policy.Settings) (*change.R
 }
 
 func (j *reviewJob) save(resources *review.Resources, result review.Result) error {
-	report, page := result.Report, j.runner.Page(j.target.Name)
+	report, page := result.Report, j.runner.Page(j.target)
 	if err := resources.Save(result, annotate.SARIF(report, page.Name, j.version), annotate.Markdown(report, page, annotate.FileBytes)); err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ type Code interface {
 	Kept(path string, line int) (scorecard.Location, bool)
 	// Stands reports whether a fix is still in place, and returns it under its file's present name.
 	Stands(fix Fix) (Fix, bool)
+	// FindRule looks for a quote in the rule that target names, if that applies to a file.
+	FindRule(file, target, quote string) (scorecard.Location, bool)
 	Find(target, quote string) (evidence.Match, bool)
 	Mask(text string) string
 }
@@ -55,7 +57,9 @@ func (l Ledger) Carry(code Code, gate scorecard.Gate, credited map[string]bool, 
 }
 
 // followed reports whether the finding's quote is looked for in every run.
-func (f Finding) followed() bool { return f.alive() || f.Dormant || f.Status == scorecard.Fixed }
+func (f Finding) followed() bool {
+	return f.alive() || f.Dormant || f.Proof != nil || f.Status == scorecard.Fixed
+}
 
 // setAside carries a finding that does not count, while the code that it quotes lasts.
 func (f Finding) setAside(code Code) (Finding, bool) {
@@ -86,6 +90,18 @@ func (f Finding) follow(trail Trail, code Code, gate scorecard.Gate, credited ma
 	}
 	if !there || !credited[f.Path] {
 		f.Suggestion = "" // its lines may have changed
+	}
+	if f.Proof != nil {
+		var stands bool
+		f, stands = f.withProof(code)
+		if stands || !there {
+			// Where no person had a part in it, a new review of the file has its own second opinion.
+			f.hidden = !there || !f.Proof.Settles && !slices.ContainsFunc(f.sources(), func(file string) bool { return credited[file] })
+			return f, true
+		}
+		f.Proof, f.Rule = nil, nil
+		f.Opinion = nil
+		f.reopened = true
 	}
 	if f.Dormant && trail.Left {
 		f.hidden = !trail.InBase

@@ -25,7 +25,7 @@ const (
 	fixedAndDone worth = iota
 	doesNotCount
 	lesser
-	// fixedButWatched is open again if the code that fixed it goes, or has a thread that does not say so yet.
+	// fixedButWatched is open again if the code that fixed or refuted it goes, or has a thread that does not say so yet.
 	fixedButWatched
 	// foundAgain fails the gate, but needs no model.
 	foundAgain
@@ -80,10 +80,12 @@ func (t *fitter) worth(f Finding) worth {
 		return foundAgain
 	case f.blocks(t.gate):
 		return blocker
-	case f.Dormant:
+	case f.Dormant, f.Proof != nil && f.Proof.Settles:
 		return dormant
 	case f.alive():
 		return lesser
+	case f.Proof != nil:
+		return fixedButWatched
 	case f.Status != scorecard.Fixed:
 		return doesNotCount
 	case f.Fix != nil, slices.Contains(t.openThreads, f.ID):
@@ -158,6 +160,9 @@ func (t *fitter) dropAll() bool {
 }
 
 func (t *fitter) cutWording(limit int) (changed bool) {
+	if limit < roomy && len(t.ledger.Disputes) > 0 {
+		t.ledger.Disputes, changed = t.ledger.Disputes.clipped(limit), true
+	}
 	for i, f := range t.ledger.Findings {
 		t.ledger.Findings[i] = f.clipped(limit)
 		changed = changed || t.ledger.Findings[i].wordingBytes() < f.wordingBytes()
@@ -189,13 +194,16 @@ func (f Finding) clipped(limit int) Finding {
 		f.Ask, f.Opinion = "", nil
 	}
 	if f.Opinion != nil {
-		o := *f.Opinion
-		o.Reason = text.Clip(o.Reason, limit)
-		o.Target = text.Clip(o.Target, limit)
-		o.Evidence = text.Clip(o.Evidence, limit)
-		f.Opinion = &o
+		f.Opinion = new(clippedOpinion(*f.Opinion, limit))
 	}
 	return f
+}
+
+func clippedOpinion(o scorecard.Opinion, limit int) scorecard.Opinion {
+	o.Reason = text.Clip(o.Reason, limit)
+	o.Target = text.Clip(o.Target, limit)
+	o.Evidence = text.Clip(o.Evidence, limit)
+	return o
 }
 
 // shorten cuts a quote so that it is still found, and still touches the change. lead is as in Finding.

@@ -87,7 +87,9 @@ func unpack(body string) (Ledger, error) {
 		l.Findings, l.Lost = slices.DeleteFunc(l.Findings, invalid), damaged
 	}
 	for i := range l.Findings {
-		l.Findings[i].Waiver, l.Findings[i].Claims = nil, nil
+		f := &l.Findings[i]
+		f.Waiver, f.Claims = nil, nil
+		f.Disputes, f.Lesson = nil, nil
 	}
 	return l, nil
 }

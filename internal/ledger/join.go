@@ -18,7 +18,7 @@ func Join(carried, fresh []Finding, gate scorecard.Gate) []Finding {
 			standing[f.claim()] = f.Severity
 		}
 	}
-	return slices.DeleteFunc(adopt(slices.Concat(carried, fresh)), func(f Finding) bool {
+	return slices.DeleteFunc(withoutSettled(adopt(slices.Concat(carried, fresh))), func(f Finding) bool {
 		severity, repeats := standing[f.claim()]
 		return !f.carried && repeats && !f.Severity.Above(severity)
 	})
@@ -79,12 +79,16 @@ func adopt(all []Finding) []Finding {
 
 // DropSuperseded decides between carried and new findings, once opinions and rechecks are in. reviewed holds the files that this run reviewed whole.
 func DropSuperseded(all []Finding, gate scorecard.Gate, reviewed map[string]bool) []Finding {
-	all = adopt(all) // an answer may have moved either kind
+	all = withoutSettled(adopt(all)) // an answer may have moved or settled either kind
 	// The worst severity that is alive on each line, and that this run's review gave in each voice.
 	alive := worst[string]{}
 	fresh := worst[claim]{}
 	first := map[claim]string{}
+	judgedAgain := map[claim]bool{}
 	for _, f := range all {
+		if !f.carried && (f.alive() || f.Proof != nil) {
+			judgedAgain[f.voice()] = true
+		}
 		if _, seen := first[f.voice()]; !seen && f.blocks(gate) && !f.Static {
 			first[f.voice()] = f.WordedAt
 		}
@@ -94,6 +98,8 @@ func DropSuperseded(all []Finding, gate scorecard.Gate, reviewed map[string]bool
 	}
 	all = slices.DeleteFunc(all, func(f Finding) bool {
 		switch {
+		case f.carried && f.Proof != nil:
+			return !f.Proof.Settles && judgedAgain[f.voice()]
 		case !f.carried || !f.alive() || f.Static:
 			return false
 		case f.blocks(gate): // of a persona's many wordings, the first and the last are kept

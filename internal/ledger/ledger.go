@@ -22,6 +22,7 @@ type Ledger struct {
 	// Reviewed says what Head was reviewed against and under, for a run that has no key.
 	Reviewed *Reviewed `json:"reviewed,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
+	Disputes Disputes  `json:"disputes,omitempty"`
 	// Limits holds the worst severity that each waiver in a comment covers.
 	Limits map[string]scorecard.Severity `json:"limits,omitempty"`
 	// Replaced holds the last severity of each lesser finding that a later review left out. Its thread is still there to be waived.
@@ -74,6 +75,10 @@ type Finding struct {
 	Anywhere bool `json:"anywhere,omitempty"`
 	// Fix is the code that fixed it while its quote stayed.
 	Fix *Fix `json:"fix,omitempty"`
+	// Proof is what refuted it.
+	Proof *Proof `json:"proof,omitempty"`
+	// Rules digests the rules for its file when a model last said that it holds.
+	Rules string `json:"rules,omitempty"`
 
 	// CurrentID is the id that a new finding on its lines would get now.
 	CurrentID string `json:"-"`
@@ -152,6 +157,8 @@ type Summary struct {
 	// Covered is as Ledger.Covered.
 	Covered string
 	IDs     []string
+	// Undisputable says, by id, why a dispute would not be heard.
+	Undisputable map[string]string
 	// MoreIDs says that findings were shown whose ids are not recorded.
 	MoreIDs bool
 }
@@ -161,6 +168,7 @@ func Peek(text string) Summary {
 	l, _ := decode(text, seal.Key{})
 	s := Summary{Run: l.Job.Run, Head: l.Job.Head, Keyless: l.Job.Keyless, IDs: slices.Collect(maps.Keys(l.Replaced)), MoreIDs: l.Unlisted != "" || l.Lost != ""}
 	s.Covered = l.Covered()
+	s.Undisputable = l.undisputable()
 	for _, f := range l.Findings {
 		s.IDs = append(s.IDs, f.ID, cmp.Or(f.FormerID, f.ID))
 	}

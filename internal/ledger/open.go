@@ -88,6 +88,9 @@ func Open(from Sources, key seal.Key) Prior {
 		whole, _ := decode(from.Comments[0], key)
 		p.ours = &whole
 	}
+	if p.ours == nil {
+		p.Ledger = p.unsettled()
+	}
 	if p.Lost != "" {
 		p.Pushes.ByPerson = true // nothing says otherwise
 	}
@@ -123,7 +126,7 @@ func decodeAll(texts []string, key seal.Key) (all Ledger, sealed bool) {
 func (l Ledger) takeIn(other Ledger) Ledger {
 	known := worst[string]{}
 	for _, f := range l.Findings {
-		if f.followed() {
+		if f.followed() && f.Proof == nil {
 			known.note(f.ID, f.Severity)
 		}
 	}
@@ -136,15 +139,16 @@ func (l Ledger) takeIn(other Ledger) Ledger {
 	l.Head = cmp.Or(l.Head, other.Head)
 	l.Lost = cmp.Or(l.Lost, other.Lost)
 	l.Limits = union(other.Limits, l.Limits)
+	l.Disputes = l.Disputes.With(other.Disputes.lost())
 	l.Pushes.ByPerson = l.Pushes.ByPerson || other.Pushes.ByPerson
 	return l
 }
 
 // union returns the entries of all. A later map beats an earlier one.
-func union[V any](all ...map[string]V) (joined map[string]V) {
+func union[M ~map[string]V, V any](all ...M) (joined M) {
 	for _, entries := range all {
 		if joined == nil && len(entries) > 0 {
-			joined = map[string]V{}
+			joined = M{}
 		}
 		maps.Copy(joined, entries)
 	}

@@ -27,6 +27,8 @@ type Record struct {
 	Credit   Credit
 	Findings []Finding
 	Waivers  Waivers
+	// Heard are the disputes that this run heard.
+	Heard Disputes
 	// Partial says that the run cannot speak for the whole pull request, so it only adds the findings that fail the gate.
 	Partial bool
 	Gate    scorecard.Gate
@@ -68,13 +70,15 @@ func (r Record) Next(now Current) Next {
 		return r.write(ours, now)
 	}
 	theirs, sealed := decodeAll(now.Comments, r.Prior.key)
-	// Our edit of the comment would make whatever it holds pass for ours.
-	mayStay := sealed || strings.Join(now.Comments, "") == "" || r.Prior.ours != nil && slices.Equal(now.Comments, r.Prior.comments)
+	trusted := sealed || strings.Join(now.Comments, "") == "" || r.Prior.ours != nil && slices.Equal(now.Comments, r.Prior.comments)
+	if !trusted { // our edit of the comment would make whatever it holds pass for ours
+		theirs = theirs.unsettled()
+	}
 	switch {
 	case overtaken && theirs.Head == now.Head: // the newer commit has its verdict
 		return Next{Text: now.Comments[0]}
 	case partial:
-		return r.addTo(theirs, ours, now, mayStay)
+		return r.addTo(theirs, ours, now, trusted)
 	default:
 		return r.replace(theirs, ours, now)
 	}
@@ -84,7 +88,7 @@ func (r Record) Next(now Current) Next {
 func (r Record) ledger() Ledger {
 	l := Ledger{
 		Head: r.Head, Job: r.Prior.Job, Credit: r.Credit, Limits: r.Waivers.limits, Replaced: r.Waivers.replaced(r.Findings),
-		Reviewed: r.Reviewed, Epoch: r.Epoch, Pushes: r.Prior.Pushes.After(r.Push),
+		Reviewed: r.Reviewed, Epoch: r.Epoch, Disputes: r.Prior.Disputes.With(r.Heard), Pushes: r.Prior.Pushes.After(r.Push),
 	}
 	if r.Vouch.Holds() {
 		l.Reviewed, l.Credit = r.Vouch.ledger.Reviewed, r.Vouch.ledger.Credit
@@ -115,6 +119,7 @@ func (r Record) replace(theirs, ours Ledger, now Current) Next {
 	joined := r.lacking(slices.Concat(r.Prior.Findings, ours.Findings), theirs.Findings)
 	ours.Findings = slices.Concat(ours.Findings, joined)
 	ours.Limits = union(theirs.Waivers(now.Waivers).limits, theirs.Limits, ours.Limits)
+	ours.Disputes = ours.Disputes.With(theirs.Disputes)
 	ours.Pushes.ByPerson = ours.Pushes.ByPerson || theirs.Pushes.ByPerson
 	if theirs.Lost == full && r.Prior.Lost == "" {
 		ours.Lost = full
@@ -130,11 +135,13 @@ func (r Record) addTo(theirs, ours Ledger, now Current, mayStay bool) Next {
 	merged := theirs
 	merged.Findings = slices.Concat(theirs.Findings, added)
 	merged.Lost = cmp.Or(theirs.Lost, ours.Lost)
+	merged.Disputes = theirs.Disputes.With(r.Prior.Disputes).With(r.Heard.lost()) // one that was won is heard again, since its proof is not added
 	merged.Pushes = theirs.Pushes.After(r.Push)
 	if len(now.Comments) > 0 || len(added) > 0 {
 		merged.Limits = union(theirs.Waivers(now.Waivers).limits, theirs.Limits, ours.Limits)
 	}
-	same := len(added) == 0 && merged.Lost == theirs.Lost && merged.Pushes == theirs.Pushes && maps.Equal(merged.Limits, theirs.Limits)
+	same := len(added) == 0 && merged.Lost == theirs.Lost && merged.Pushes == theirs.Pushes &&
+		maps.Equal(merged.Limits, theirs.Limits) && merged.Disputes.count() == theirs.Disputes.count()
 	if same && mayStay && len(now.Comments) <= 1 {
 		return Next{Text: strings.Join(now.Comments, "")}
 	}

@@ -40,8 +40,9 @@ func (c concluder) conclude(ctx context.Context, recalled recalled, found found,
 	parts.findings = ledger.Shown(judged.findings)
 	parts.results = slices.Concat(found.reviews, judged.answers)
 	parts.waivers = recalled.waivers
+	parts.disputes = prior.Disputes.With(judged.heard)
 	parts.gaps = slices.Concat(parts.gaps, prior.Gaps())
-	parts.notices = slices.Concat(prior.Notices, found.notices, storeNotices, parts.notices)
+	parts.notices = slices.Concat(prior.Notices, found.notices, judged.notices, storeNotices, parts.notices)
 	report, decisions := parts.assemble()
 	if report.LostCoverage() {
 		advice := slices.DeleteFunc([]string{recalled.vouch.Refusal, c.pull.GapAdvice}, func(notice string) bool { return notice == "" })
@@ -61,6 +62,7 @@ func (c concluder) record(report *scorecard.Report, recalled recalled, found fou
 	record := c.pull.Unfinished(report.Head)
 	record.Findings = judged.findings
 	record.Waivers = recalled.waivers
+	record.Heard = judged.heard
 	record.Gate = report.Gate
 	record.Vouch = recalled.vouch
 	record.Keyless = c.pull.Keyless && report.LostCoverage()

@@ -1,6 +1,8 @@
 package review
 
 import (
+	"slices"
+
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/ledger"
@@ -36,10 +38,12 @@ type PullRequestState struct {
 	Description  string
 	Waivers      []ledger.Waiver
 	GapsAccepted *scorecard.Waiver
+	Pleas        []ledger.Plea
 	Epoch        ledger.Epoch
 
-	// Prior is empty for a review of part of it, which has no ledger.
-	Prior ledger.Prior
+	// HasLedger is false for a review of part of it. Prior is then empty.
+	HasLedger bool
+	Prior     ledger.Prior
 	// Run is the workflow run, if it is the pull request's own job, and Push the event that started it.
 	Run  int64
 	Push ledger.Push
@@ -47,6 +51,23 @@ type PullRequestState struct {
 	Keyless, GoesByLedger bool
 	// GapAdvice is a notice for a report that has gaps.
 	GapAdvice string
+}
+
+// masked returns the state with the reasons in its commands fit to be shown and sent.
+func (s PullRequestState) masked(mask func(string) string) PullRequestState {
+	s.Waivers, s.Pleas = slices.Clone(s.Waivers), slices.Clone(s.Pleas)
+	for i, waiver := range s.Waivers {
+		s.Waivers[i].Reason = bounded(waiver.Reason, mask)
+	}
+	for i, plea := range s.Pleas {
+		s.Pleas[i].Reason = bounded(plea.Reason, mask)
+	}
+	if s.GapsAccepted != nil {
+		accepted := *s.GapsAccepted
+		accepted.Reason = bounded(accepted.Reason, mask)
+		s.GapsAccepted = &accepted
+	}
+	return s
 }
 
 // head is the commit that findings are recorded at: in the merge queue, still the pull request's.

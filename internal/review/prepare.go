@@ -26,48 +26,56 @@ type steps struct {
 
 // prepare searches the change for credentials, and gives each step its part of the subject, the plan and the options.
 func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex codexRunner) (steps, error) {
-	settings, pull := s.Settings, opt.PullRequest
-	role := dispatch.RoleOf(settings)
+	settings, role := s.Settings, dispatch.RoleOf(s.Settings)
 	contents := workspace.Contents{Change: s.Change, Loaded: p.Loaded, Rules: s.Rules, Secrets: opt.Secrets, Paths: settings.Paths}
 	files, err := workspace.New(ctx, contents)
 	if err != nil {
 		return steps{}, err
 	}
-	past := history.New(ctx, files.Present(ctx, contents), history.Scope{Excludes: settings.Excludes, Checks: checks.Made(settings.Personas)}, pull.Prior.Head)
+	pull := opt.PullRequest.masked(files.Mask)
+	head := pull.head(s.Change.Commits.Head)
+	scope := history.Scope{Excludes: settings.Excludes, Checks: checks.Made(settings.Personas), FindRule: s.FindRule}
+	past := history.New(ctx, files.Present(ctx, contents), scope, pull.Prior.Head)
 	builder := calls.NewBuilder(s.Change, s.InForce, p, files, opt.Version)
+	intent, intentNotices := builder.Intent(ctx, pull.Description)
+	reviewed := howReviewed(s, builder, pull)
 	store := dispatch.OpenStore(ctx, storeConfig(s, files, opt, codex))
 	dispatcher := dispatch.Dispatcher{
 		Delegator: codex.session(files), Store: store, Concurrency: settings.Concurrency, Progress: opt.Progress,
 		Budget: cmp.Or(opt.Budget, budget.New(settings.Budget())),
 	}
-	head := pull.head(s.Change.Commits.Head)
-	intent, intentNotices := builder.Intent(ctx, pull.Description)
 
 	recall := recaller{code: past, gate: settings.Gate(), waivers: waiversInForce(s.Policy.Waivers, pull.Waivers), spendsCredit: settings.Reuses()}
-	if pull.Prior.Key().Exists() && role.Alone() && !pull.GoesByLedger {
+	switch {
+	case pull.GoesByLedger:
+		recall.vouch, recall.reviewable = pull.Prior.Vouch(s.Change.Commits.Head, reviewed), reviewable(p.Files())
+	case pull.Prior.Key().Exists() && role.Alone():
 		recall.files = builder.Credits(codex.version(), pull.Epoch.Began)
 	}
-	var reviewed ledger.Reviewed
-	if pull.PullRequest != nil {
-		compared := s.Comparable()
-		compared["rules and personas"] = builder.Briefing()
-		reviewed = ledger.NewReviewed(s.Change.Commits.Base, compared)
+	find := finder{
+		plan: p, role: role, builder: builder, dispatcher: dispatcher, gate: settings.Gate(), intent: intent, head: head,
+		check: func() checks.Result { return checks.Run(p.Loaded, files, settings.Personas, s.Invalid) },
 	}
-	if pull.GoesByLedger {
-		recall.vouch, recall.reviewable = pull.Prior.Vouch(s.Change.Commits.Head, reviewed), reviewable(p.Files())
-	}
-	return steps{
-		recaller: recall,
-		finder: finder{
-			plan: p, role: role, builder: builder, dispatcher: dispatcher, gate: settings.Gate(), intent: intent, head: head,
-			check: func() checks.Result { return checks.Run(p.Loaded, files, settings.Personas, s.Invalid) },
-		},
-		judger: judger{builder: builder, dispatcher: dispatcher, code: files, head: head, rules: opinion.Rules{
+	judge := judger{
+		builder: builder, dispatcher: dispatcher, pleas: pull.Pleas, heardBefore: pull.Prior.Disputes,
+		rulings: opinion.Judge{Code: past, Rules: s.InForce, Head: head},
+		terms: opinion.Terms{
 			Gate: settings.Gate(), SecondOpinions: settings.SecondOpinion, Carried: role.Rechecks() && !p.SkipAuthor,
-			Queued: head != s.Change.Commits.Head, Since: past.Since,
-		}},
-		concluder: concluder{known: knownParts(s, p, pull, slices.Concat(intentNotices, opt.Notices)), pull: pull, reviewed: reviewed, closeStore: store.Close},
-	}, nil
+			Queued: head != s.Change.Commits.Head, Since: past.Since, Rules: s.InForce,
+		},
+	}
+	conclude := concluder{known: knownParts(s, p, pull, slices.Concat(intentNotices, opt.Notices)), pull: pull, reviewed: reviewed, closeStore: store.Close}
+	return steps{recall, find, judge, conclude}, nil
+}
+
+// howReviewed is what a run with no key compares its own terms with. Only a pull request has such runs.
+func howReviewed(s Subject, builder calls.Builder, pull PullRequestState) ledger.Reviewed {
+	if pull.PullRequest == nil {
+		return ledger.Reviewed{}
+	}
+	compared := s.Comparable()
+	compared["rules and personas"] = builder.Briefing()
+	return ledger.NewReviewed(s.Change.Commits.Base, compared)
 }
 
 func knownParts(s Subject, p *plan.Plan, pull PullRequestState, notices []string) reportParts {
@@ -78,6 +86,7 @@ func knownParts(s Subject, p *plan.Plan, pull PullRequestState, notices []string
 	}
 	return reportParts{
 		commits: s.Change.Commits, pullRequest: pull.PullRequest, gate: gate, prices: s.Settings.Prices, gaps: p.Gaps(),
+		hearsDisputes: pull.HasLedger && s.Settings.SecondOpinion, writeRule: s.RuleFile,
 		policyWaivers: s.Policy.Waivers, policyNotices: s.Notices, notices: notices,
 	}
 }

@@ -29,6 +29,10 @@ type reportParts struct {
 	// gaps are those of no delegation.
 	gaps    []scorecard.Gap
 	waivers ledger.Waivers
+	// disputes are all that were heard. hearsDisputes says that another could be.
+	disputes      ledger.Disputes
+	hearsDisputes bool
+	writeRule     ruleWriter
 	// policyWaivers include those that have expired.
 	policyWaivers []policy.Waiver
 	// policyNotices come first, and notices last.
@@ -63,6 +67,27 @@ func expired(waivers []policy.Waiver, open []scorecard.Checked) (notices []strin
 	return notices
 }
 
+// answered returns a finding with what people have said to it.
+func (p reportParts) answered(f ledger.Finding) scorecard.Checked {
+	waiver := p.waivers.Of(f.Checked)
+	if waiver != nil && f.Status != scorecard.Refuted && f.Status != scorecard.Fixed {
+		f.Status, f.Waiver = scorecard.Waived, waiver
+	}
+	if f.Static {
+		return f.Checked // no rule or argument changes what a check finds
+	}
+	f.Disputes = p.disputes[f.ID]
+	f.Disputable = p.hearsDisputes && f.CanBeDisputed() && p.disputes.Left(f.ID) > 0
+	switch won := f.WonDispute(); {
+	case p.pullRequest == nil, f.Rule != nil:
+	case f.Waiver != nil:
+		f.Lesson = p.writeRule.lesson(f.Checked, f.Waiver.Reason)
+	case won != nil:
+		f.Lesson = p.writeRule.lesson(f.Checked, won.Reason)
+	}
+	return f.Checked
+}
+
 func (p reportParts) scorecards() (all []scorecard.Scorecard) {
 	cards := map[string]*scorecard.Scorecard{}
 	of := func(persona string) *scorecard.Scorecard {
@@ -72,10 +97,7 @@ func (p reportParts) scorecards() (all []scorecard.Scorecard) {
 		return cards[persona]
 	}
 	for _, f := range p.findings {
-		if w := p.waivers.Of(f.Checked); w != nil && f.Status != scorecard.Refuted && f.Status != scorecard.Fixed {
-			f.Status, f.Waiver = scorecard.Waived, w
-		}
-		of(f.Persona()).Findings = append(of(f.Persona()).Findings, f.Checked)
+		of(f.Persona()).Findings = append(of(f.Persona()).Findings, p.answered(f))
 	}
 	for _, r := range p.results {
 		for _, persona := range r.Call.Personas {

@@ -21,6 +21,8 @@ type Scope struct {
 	Excludes func(path string) bool
 	// Checks reports whether the checks that need no model are made for a persona.
 	Checks func(persona string) bool
+	// FindRule is as History.FindRule.
+	FindRule func(file, target, quote string) (scorecard.Location, bool)
 }
 
 // View is some changed files beside the head, as a model may see them.
@@ -182,4 +184,23 @@ func (h *History) Stands(fix ledger.Fix) (ledger.Fix, bool) {
 	fix.Path = h.rename(fix.Path)
 	content, _ := h.present.Change.Head.Read(fix.Path) // a file that is gone has no lines
 	return fix, fix.Stands(text.Lines(content))
+}
+
+// FindRule looks for a quote in the rule that target names, as the default branch has it, if that rule applies to a file.
+func (h *History) FindRule(file, target, quote string) (scorecard.Location, bool) {
+	return h.scope.FindRule(file, target, quote)
+}
+
+// Watch returns some lines of the head in the form in which Stands can tell whether they are still there.
+func (h *History) Watch(place scorecard.Location) (ledger.Fix, bool) {
+	content, _ := h.present.Change.Head.Read(place.Path)
+	lines := text.Lines(text.Escape(content))
+	if place.StartLine < 1 || place.EndLine > len(lines) {
+		return ledger.Fix{}, false
+	}
+	watched := ledger.NewFix(place.Path, place.StartLine, place.EndLine, false, nil, lines)
+	if watched == nil {
+		return ledger.Fix{}, false
+	}
+	return *watched, true
 }

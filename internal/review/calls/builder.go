@@ -13,6 +13,7 @@ import (
 	"github.com/council-action/council-action/internal/review/plan"
 	"github.com/council-action/council-action/internal/review/workspace"
 	"github.com/council-action/council-action/internal/text"
+	"github.com/council-action/council-action/scorecard"
 )
 
 const maxIntent = 4000
@@ -34,6 +35,7 @@ type settings struct {
 	intent, secondOpinion  bool
 	modelFor               func(role string) (model, effort string)
 	guidance               func(files []string) string
+	findRule               func(file, target, quote string) (scorecard.Location, bool)
 }
 
 // NewBuilder returns the builder for a change and its plan. version is ours.
@@ -41,7 +43,7 @@ func NewBuilder(c *change.Change, in policy.InForce, p *plan.Plan, w *workspace.
 	s := in.Settings
 	return Builder{plan: p, workspace: w, change: c, version: version, settings: settings{
 		baseURL: s.BaseURL, question: s.Question, timeout: s.Timeout, contextWindow: s.ContextWindow,
-		intent: s.Intent, secondOpinion: s.SecondOpinion, modelFor: s.ModelFor, guidance: in.Guidance,
+		intent: s.Intent, secondOpinion: s.SecondOpinion, modelFor: s.ModelFor, guidance: in.Guidance, findRule: in.FindRule,
 	}}
 }
 

@@ -22,21 +22,19 @@ const (
 	maxUnshown = 100
 )
 
-// Questions makes a call of each second opinion and recheck. batches are those of this run's reviews.
+// Questions makes a call of each second opinion, dispute and recheck. batches are those of this run's reviews.
 func (b Builder) Questions(questions []opinion.Question, batches []plan.Batch) (calls []dispatch.Call) {
 	for _, q := range questions {
 		f := q.Findings[0]
-		var t delegate.Task
+		t := delegate.Task{Kind: q.Kind, Holds: b.holds(q)}
 		var files []string
-		if q.Since != nil {
-			t.Kind = delegate.Recheck
+		switch q.Kind {
+		case delegate.Recheck:
 			t.Question, t.Material, files = b.recheck(q)
-			t.Holds = func(target, quote string) bool {
-				_, _, since := q.Since.Find(target, quote)
-				return since || b.workspace.Holds(target, quote) || f.Gone && quote == "" // code that is gone needs no proof
-			}
-		} else {
-			t.Kind = delegate.SecondOpinion
+		case delegate.Dispute:
+			t.Material, files = b.disputed(q)
+			t.Question, t.Objection = "Does the finding stand?", q.Plea.Reason
+		default:
 			t.Question, t.Material, files = b.secondOpinion(q, batches)
 		}
 		files = append([]string{f.Path}, slices.DeleteFunc(files, func(file string) bool { return file == f.Path })...)
@@ -57,6 +55,30 @@ func (b Builder) Questions(questions []opinion.Question, batches []plan.Batch) (
 		})
 	}
 	return calls
+}
+
+// holds returns the test of whether an answer's quote is there. One that fails it is sent back.
+func (b Builder) holds(q opinion.Question) func(target, quote string) bool {
+	f := q.Findings[0]
+	return func(target, quote string) bool {
+		if _, isRule := b.settings.findRule(f.Path, target, quote); isRule || b.workspace.Holds(target, quote) {
+			return true
+		}
+		if q.Since == nil {
+			return false
+		}
+		_, _, removedSince := q.Since.Find(target, quote)
+		return removedSince || f.Gone && quote == "" // code that is gone needs no proof
+	}
+}
+
+func (b Builder) disputed(q opinion.Question) (material string, files []string) {
+	f := q.Findings[0]
+	parts := b.plan.PartsOf(append([]string{f.Path}, f.From...))
+	if part := b.plan.PartAt(f.Location); part != nil {
+		parts = []*plan.Part{part}
+	}
+	return claims("Claim", q.Findings) + b.workspace.MaskDiff(plan.Diff(parts)), plan.Paths(parts)
 }
 
 func (b Builder) secondOpinion(q opinion.Question, batches []plan.Batch) (question, material string, files []string) {
@@ -81,6 +103,10 @@ func (b Builder) secondOpinion(q opinion.Question, batches []plan.Batch) (questi
 		question += " The minor remarks on the same line are only context, and are no reason to uphold it."
 		material += claims("Minor remark", q.Lesser)
 	}
+	if o := q.Settled; o != nil {
+		question += " Another claim about this line was withdrawn, on the proof that is shown. If this claim is that one in other words, quote the same proof."
+		material += fmt.Sprintf("Proof against the other claim: %q\nAt: %s\nBecause: %q\n\n", o.Evidence, text.QuoteName(o.Target), o.Reason)
+	}
 	return question, material + b.workspace.MaskDiff(plan.Diff(parts)), plan.Paths(parts)
 }
 
@@ -96,11 +122,15 @@ func (b Builder) recheck(q opinion.Question) (question, material string, files [
 		question = "The quoted code is no longer in the change. Is the defect gone with it? If it was only moved or rewritten, uphold the claim and quote the code that has it now."
 	}
 	heading := "What changed since the claim was last checked:\n"
-	if q.Since.Whole {
+	changed := slices.Clone(q.Since.Files)
+	switch {
+	case q.Since.Whole:
 		heading = "The whole change:\n"
+	case len(changed) == 0 && !f.Gone:
+		question = "The code is as it was, and the maintainers' guidance has changed. Does the claim still hold under it? If not, quote the rule that accepts this."
+		heading = ""
 	}
 
-	changed := slices.Clone(q.Since.Files)
 	own := func(file *change.File) bool { return file.Path == f.Path }
 	if i := slices.IndexFunc(changed, own); i > 0 {
 		changed = slices.Concat(changed[i:i+1], changed[:i], changed[i+1:])

@@ -2,7 +2,9 @@ package opinion
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/change/evidence"
 	"github.com/council-action/council-action/internal/ledger"
 	"github.com/council-action/council-action/internal/ledger/history"
@@ -12,34 +14,88 @@ import (
 // Code finds quotes in the change and its head.
 type Code interface {
 	Find(target, quote string) (evidence.Match, bool)
+	// Watch returns lines of the head in the form in which a later run looks for them.
+	Watch(place scorecard.Location) (ledger.Fix, bool)
+}
+
+// Judge applies answers to findings.
+type Judge struct {
+	Code  Code
+	Rules Rules
+	// Head is the commit under review.
+	Head string
+}
+
+// Apply returns findings as the answers leave them, and the disputes that were heard. An answer is nil if its question got none, which changes nothing.
+func (j Judge) Apply(findings []ledger.Finding, questions []Question, answers []*scorecard.Opinion) ([]ledger.Finding, ledger.Disputes) {
+	findings = slices.Clone(findings)
+	heard := ledger.Disputes{}
+	for n, q := range questions {
+		if answers[n] == nil {
+			continue
+		}
+		for _, i := range q.at {
+			findings[i] = j.decide(findings[i], q, answers[n])
+		}
+		if q.Kind == delegate.Dispute {
+			heard[q.Plea.ID] = append(heard[q.Plea.ID], outcome(q, findings, *answers[n]))
+		}
+	}
+	return findings, heard
+}
+
+// decide lets an answer do what its kind may, and only by what it quotes.
+func (j Judge) decide(f ledger.Finding, q Question, o *scorecard.Opinion) ledger.Finding {
+	may := q.Kind.Powers()
+	if !may.Place && !f.Gone && f.Status != scorecard.Open {
+		return f // an earlier answer of this run has decided it
+	}
+	f.Opinion, f.Judged = o, true
+	f.Rules = j.Rules.RulesDigest(f.Path)
+	if refuted, proved := j.refute(f, q.Kind, q.Settled != nil); proved {
+		return refuted
+	}
+	switch {
+	case may.Place:
+		return place(f, o, j.Code)
+	case may.Fix:
+		return j.recheck(f, o, q.Since)
+	default:
+		return f
+	}
+}
+
+// outcome is what became of a dispute. Where the finding was withdrawn, the answer is the one that holds the proof.
+func outcome(q Question, findings []ledger.Finding, answer scorecard.Opinion) scorecard.Dispute {
+	stands := slices.ContainsFunc(q.at, func(i int) bool { return findings[i].Status != scorecard.Refuted })
+	if !stands {
+		answer = *findings[q.at[0]].Opinion
+	}
+	return scorecard.Dispute{By: q.Plea.By, Comment: q.Plea.Comment, Reason: q.Plea.Reason, Upheld: stands, Answer: answer}
 }
 
 func old(o *scorecard.Opinion) bool { return o.Introduced != nil && !*o.Introduced }
 
-// judge lets a second opinion move or refute a finding only by what it quotes.
-func judge(f ledger.Finding, o *scorecard.Opinion, code Code) ledger.Finding {
-	proof, found := code.Find(o.Target, o.Evidence)
+// place moves a finding to the lines that a second opinion quotes as its cause, or sets it outside the change.
+func place(f ledger.Finding, o *scorecard.Opinion, code Code) ledger.Finding {
+	cause, found := code.Find(o.Target, o.Evidence)
 	own, located := code.Find(f.Target, f.SearchQuote())
 	switch {
 	case f.Status == scorecard.Unverified && o.Upheld && found:
-		f = moved(f, proof, o)
-		own = proof
-		located = true
+		f = moved(f, cause, o)
+		own, located = cause, true
 	case f.Status == scorecard.Unverified:
 		f.Dismissed, located = !o.Upheld, false
-	case !o.Upheld && found && refutes(proof, f, own):
-		f.Status = scorecard.Refuted
 	case !o.Upheld || f.Status != scorecard.OutsideChange || o.Evidence == "":
-	case found && proof.Changed:
+	case found && cause.Changed:
 		f.Claim += fmt.Sprintf(" It shows at `%s`, and this line causes it.", f.Ref())
-		f, own = moved(f, proof, o), proof
+		f, own = moved(f, cause, o), cause
 	case !found && !old(o):
 		f.Status = scorecard.Unverified // it says that the change is the cause, and cannot show where
 	}
 	if f.Status == scorecard.Open && old(o) && located && !own.Changed {
 		f.Status, f.Anywhere = scorecard.OutsideChange, false
 	}
-	f.Opinion, f.Judged = o, true
 	return f
 }
 
@@ -62,8 +118,8 @@ func moved(f ledger.Finding, to evidence.Match, o *scorecard.Opinion) ledger.Fin
 
 // recheck fixes a finding whose quote is still there only on a quote of code that changed since.
 // A fixed finding keeps the commit of its last check, so that if it comes back, the next recheck sees all that followed.
-func recheck(f ledger.Finding, o *scorecard.Opinion, code Code, since *history.Since, head string) ledger.Finding {
-	f.Opinion, f.Judged = o, true
+func (j Judge) recheck(f ledger.Finding, o *scorecard.Opinion, since *history.Since) ledger.Finding {
+	code, head := j.Code, j.Head
 	switch {
 	case f.Gone && f.Left:
 		return recheckLeft(f, o, code, head)
@@ -78,7 +134,7 @@ func recheck(f ledger.Finding, o *scorecard.Opinion, code Code, since *history.S
 			}
 		}
 	case !o.Upheld:
-		f.Fix = fix(f, o, since)
+		f.Fix = j.fix(f, o, since)
 		if f.Fix != nil {
 			f.Status = scorecard.Fixed
 			break

@@ -13,9 +13,9 @@ import (
 )
 
 // fix returns the code that an opinion quotes, if it was added, removed or re-indented since.
-func fix(f ledger.Finding, o *scorecard.Opinion, since *history.Since) *ledger.Fix {
+func (j Judge) fix(f ledger.Finding, o *scorecard.Opinion, since *history.Since) *ledger.Fix {
 	proof, file, found := since.Find(o.Target, o.Evidence)
-	if !found || file == nil || !quotesCode(proof, f.Path) {
+	if !found || file == nil || !j.quotesCode(proof, f.Path) {
 		return nil
 	}
 	remarked := onlyRemarkedOn(file)

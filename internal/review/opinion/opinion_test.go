@@ -43,12 +43,13 @@ func found(h *history.History, target, quote string, severity scorecard.Severity
 
 // answer gives every question the same answer.
 func answer(h *history.History, findings []ledger.Finding, o *scorecard.Opinion) (results []ledger.Finding, asked int) {
-	questions := Questions(findings, ledger.Waivers{}, Rules{Gate: gate, SecondOpinions: true, Carried: true, Since: h.Since})
+	questions := Questions(findings, ledger.Waivers{}, nil, Terms{Gate: gate, SecondOpinions: true, Carried: true, Since: h.Since, Rules: rulebook{}})
 	answers := make([]*scorecard.Opinion, len(questions))
 	for i := range answers {
 		answers[i] = o
 	}
-	return Apply(findings, questions, answers, h, "head"), len(questions)
+	results, _ = Judge{Code: h, Rules: rulebook{}, Head: "head"}.Apply(findings, questions, answers)
+	return results, len(questions)
 }
 
 func quoting(upheld bool, target, quote string) *scorecard.Opinion {
@@ -88,7 +89,7 @@ func TestWhatASecondOpinionDoes(t *testing.T) {
 	}
 
 	line := []ledger.Finding{found(h, "a.c", "added(bug);", scorecard.Blocker, ""), found(h, "a.c", "added(", scorecard.Blocker, ""), found(h, "a.c", "added(bug);", scorecard.Low, "")}
-	questions := Questions(line, ledger.Waivers{}, Rules{Gate: gate, SecondOpinions: true})
+	questions := Questions(line, ledger.Waivers{}, nil, Terms{Gate: gate, SecondOpinions: true, Rules: rulebook{}})
 	if len(questions) != 1 || len(questions[0].Findings) != 2 || len(questions[0].Lesser) != 1 {
 		t.Errorf("three claims on one line: %+v", questions)
 	}

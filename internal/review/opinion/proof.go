@@ -7,18 +7,43 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/change/evidence"
 	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/ledger"
+	"github.com/council-action/council-action/scorecard"
 )
 
 const shortestProof = 8
 
+// refute returns a finding as its opinion refutes it, if that quotes a proof of a sort that its kind may.
+// again says that another claim on the line is settled.
+func (j Judge) refute(f ledger.Finding, kind delegate.Kind, again bool) (_ ledger.Finding, proved bool) {
+	o, may := *f.Opinion, kind.Powers()
+	if o.Upheld || f.Status == scorecard.Unverified {
+		return f, false
+	}
+	if rule, found := j.Rules.FindRule(f.Path, o.Target, o.Evidence); found && may.RefuteByRule {
+		o.Target = rule.Ref()
+		f.Opinion = &o
+		return f.RefutedByRule(rule, o.Evidence), true
+	}
+	proof, found := j.Code.Find(o.Target, o.Evidence)
+	if !found || !may.RefuteByCode || !j.refutes(proof, f) {
+		return f, false
+	}
+	lines, watched := j.Code.Watch(proof.Location)
+	o.Target = proof.Ref()
+	f.Opinion = &o
+	return f.RefutedByCode(lines, kind == delegate.Dispute || again), watched
+}
+
 // refutes wants code of the head, other than the finding's own.
-func refutes(proof evidence.Match, f ledger.Finding, own evidence.Match) bool {
-	if proof.Removed || !quotesCode(proof, "") || !f.Removed && overlaps(proof, f) {
+func (j Judge) refutes(proof evidence.Match, f ledger.Finding) bool {
+	if proof.Removed || !j.quotesCode(proof, "") || !f.Removed && overlaps(proof, f) {
 		return false
 	}
+	own, _ := j.Code.Find(f.Target, f.SearchQuote())
 	return slices.ContainsFunc(proof.Text, func(line string) bool {
 		return isCode(proof.Path, line) && (f.Removed || !slices.Contains(own.Text, line))
 	})
@@ -28,8 +53,11 @@ func overlaps(proof evidence.Match, f ledger.Finding) bool {
 	return proof.Removed == f.Removed && proof.Path == f.Path && proof.StartLine <= f.EndLine && proof.EndLine >= f.StartLine
 }
 
-// quotesCode refuses prose, but for the file that the finding is about, and a scrap of a line or the comment at its end. With those, a change could excuse itself.
-func quotesCode(proof evidence.Match, about string) bool {
+// quotesCode refuses prose and rules, but for the file that the finding is about, and a scrap of a line or the comment at its end. With those, a change could excuse itself.
+func (j Judge) quotesCode(proof evidence.Match, about string) bool {
+	if proof.Path != about && j.Rules.HoldsRules(proof.Path) {
+		return false
+	}
 	if proof.Path != about && (filetype.Prose(proof.Path) || strings.EqualFold(path.Ext(proof.Path), ".txt") && !buildText.MatchString(proof.Path)) {
 		return false
 	}

@@ -106,7 +106,7 @@ func TestAQuoteThatIsGoneIsNotAskedAboutWithOneThatIsThere(t *testing.T) {
 	before, _ := pushes(t, nil, rig.Files{"a.ts": unsigned + "more();\n"}, nil)
 	h, earlier := pushes(t, nil, rig.Files{"a.ts": unsigned + "more();\n"}, rig.Files{"a.ts": unsigned})
 	l := stored(found(before, "a.ts", unsigned+"more();", scorecard.Blocker, earlier), found(before, "a.ts", unsigned, scorecard.Blocker, earlier))
-	questions := Questions(l.Carry(h, gate, nil, ledger.Waivers{}), ledger.Waivers{}, Rules{Gate: gate, Carried: true, Since: h.Since})
+	questions := Questions(l.Carry(h, gate, nil, ledger.Waivers{}), ledger.Waivers{}, nil, Terms{Gate: gate, Carried: true, Since: h.Since, Rules: rulebook{}})
 	if len(questions) != 2 || slices.ContainsFunc(questions, func(q Question) bool { return len(q.Findings) != 1 }) {
 		t.Errorf("%+v", questions)
 	}
