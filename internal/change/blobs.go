@@ -25,10 +25,13 @@ type catFile struct {
 	cmd *exec.Cmd
 	in  io.WriteCloser
 	out *bufio.Reader
+	// stderr may be read once cmd has ended.
+	stderr strings.Builder
 }
 
 func (r *Repo) catFile(ctx context.Context, options ...string) (c *catFile, err error) {
 	c = &catFile{cmd: r.command(ctx, append([]string{"cat-file", "--batch"}, options...)...)}
+	c.cmd.Stderr = &c.stderr
 	c.in, err = c.cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -45,18 +48,24 @@ func (r *Repo) catFile(ctx context.Context, options ...string) (c *catFile, err 
 func (c *catFile) next(id string) (data []byte, size int, err error) {
 	header, err := c.out.ReadString('\n')
 	if err != nil {
-		return nil, 0, fmt.Errorf("git object %s cannot be read from the checkout: %w", id, err)
+		return nil, 0, fmt.Errorf("git object %s cannot be read from the checkout: %w", id, c.failed(err))
 	}
 	size, err = strconv.Atoi(strings.TrimSpace(strings.TrimPrefix(header, id+" blob ")))
 	if err != nil {
-		return nil, 0, fmt.Errorf("git object %s is missing from the checkout", id)
+		return nil, 0, explain(c.failed(err), "git object %s is missing from the checkout", id)
 	}
 	data = make([]byte, min(size, maxFileBytes))
 	if _, err := io.ReadFull(c.out, data); err != nil {
-		return nil, 0, fmt.Errorf("git cat-file: %w", err)
+		return nil, 0, c.failed(err)
 	}
 	_, err = c.out.Discard(size - len(data) + 1)
 	return data, size, err
+}
+
+// failed ends git, and returns what it said.
+func (c *catFile) failed(err error) error {
+	c.stop()
+	return newFailure(c.cmd, c.stderr.String(), err)
 }
 
 func (c *catFile) stop() {

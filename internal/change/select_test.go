@@ -192,3 +192,26 @@ func TestAPullRequestSaysWhichBaseItTook(t *testing.T) {
 		says(t, s.Notes, origin.Git("rev-parse", base)[:7]+" of origin/"+base)
 	}
 }
+
+func TestGitSaysWhyAFileCannotBeRead(t *testing.T) {
+	r := rig.NewRepo(t)
+	tree, err := opened(t, r).Tree(t.Context(), r.Commit(rig.Files{"a.go": "a\n"}))
+	rig.Must(t, err)
+	object := r.Dir + "/.git/objects/" + tree.Blob("a.go")[:2] + "/" + tree.Blob("a.go")[2:]
+	rig.Must(t, os.Remove(object))
+	rig.Must(t, os.WriteFile(object, []byte("damaged"), 0o600))
+	if _, err := tree.Read("a.go"); err == nil || !strings.Contains(err.Error(), "unable to unpack") {
+		t.Errorf("got %v, want git's reason", err)
+	}
+}
+
+func TestASiblingsLinksAreFollowedWithinIt(t *testing.T) {
+	rules, r := rig.NewRepo(t), rig.NewRepo(t)
+	dir := rig.TempDir(t)
+	rules.Commit(rig.Files{"docs/a.txt": "Text.\n", "rules/a.md": rig.Link("../docs/a.txt"), "rules/out.md": rig.Link("../../a.txt")})
+	rules.Git("clone", "--quiet", "--bare", ".", dir+"/org/rules")
+	r.Git("remote", "add", "origin", dir+"/org/shop")
+	got, err := opened(t, r).ReadSibling(t.Context(), change.Sibling{Repository: "org/rules", Ref: "main"}, func(path string) bool { return strings.HasSuffix(path, ".md") })
+	rig.Must(t, err)
+	same(t, "files", got, map[string]string{"rules/a.md": "Text.\n", "rules/out.md": ""})
+}

@@ -50,13 +50,36 @@ func (r *Repo) ReadSibling(ctx context.Context, s Sibling, wanted func(path stri
 		if !wanted(path) {
 			continue
 		}
-		data, err := other.command(ctx, "cat-file", "blob", tree.Blob(path)).Output()
+		data, err := tree.readThroughLinks(ctx, path)
 		if err != nil {
-			return nil, fmt.Errorf("reading %s: %w", text.QuoteName(path), err)
+			return nil, fmt.Errorf("reading %s: %s", text.QuoteName(path), userInfo.ReplaceAllString(err.Error(), "://"))
 		}
 		files[path] = text.Decode(data)
 	}
 	return files, nil
+}
+
+// readThroughLinks returns a file's bytes. A symbolic link gives those of the file that it leads to in the tree, or none.
+func (t *Tree) readThroughLinks(ctx context.Context, path string) ([]byte, error) {
+	id := t.Blob(path)
+	if t.Link(path) {
+		cmd := t.repo.command(ctx, "cat-file", "--batch-check=file %(objecttype) %(objectname)", "--follow-symlinks")
+		cmd.Stdin = strings.NewReader(t.rev + ":" + path + "\n")
+		answer, err := output(cmd)
+		target, isFile := strings.CutPrefix(answer, "file blob ")
+		if !isFile || !objectID.MatchString(target) {
+			return nil, err
+		}
+		id = target
+	}
+	var stderr strings.Builder
+	cmd := t.repo.command(ctx, "cat-file", "blob", id)
+	cmd.Stderr = &stderr
+	data, err := cmd.Output()
+	if err != nil {
+		return nil, newFailure(cmd, stderr.String(), err)
+	}
+	return data, nil
 }
 
 var userInfo = regexp.MustCompile(`://[^/\s]*@`)

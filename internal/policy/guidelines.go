@@ -140,7 +140,7 @@ func (f format) read(t Tree, file string, masks *secrets.Rules) guidelineContent
 	if err != nil {
 		return guidelineContent{fault: err}
 	}
-	rules, err := f.rules(newDocument(file), strings.ReplaceAll(content, "\r\n", "\n"))
+	rules, err := f.rules(newDocument(file), withLineFeeds(content))
 	read := guidelineContent{cut: !whole}
 	if fault, ok := errors.AsType[*Error](err); ok {
 		read.fault = fmt.Errorf("line %d: %s", fault.Line, masks.Mask(fault.Message))

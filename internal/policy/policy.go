@@ -101,7 +101,15 @@ func read(src Source, file string) (string, error) {
 	if len(content) > maxFileBytes {
 		return "", &Error{file, 1, fmt.Sprintf("the file is over the limit of %d KiB", maxFileBytes>>10)}
 	}
-	return strings.ReplaceAll(text.Replace(content), "\r\n", "\n"), err
+	return withLineFeeds(text.Replace(content)), err
+}
+
+// withLineFeeds ends each line with \n. Beside those, a stray \r ends no line, as git counts them.
+func withLineFeeds(content string) string {
+	if !strings.Contains(content, "\n") {
+		return strings.ReplaceAll(content, "\r", "\n")
+	}
+	return strings.ReplaceAll(content, "\r\n", "\n")
 }
 
 // folderBeside returns the folder of a policy file's personas, schemas and rules.

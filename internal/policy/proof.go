@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/council-action/council-action/internal/change/evidence"
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
@@ -51,7 +53,7 @@ func states(rule, quote string) bool {
 	if quote == "" || !strings.Contains(squeeze(rule), quote) {
 		return false
 	}
-	lines := strings.Split(rule, "\n")
+	lines := strings.Split(norm.NFC.String(rule), "\n")
 	isHeading := make([]bool, len(lines))
 	for _, h := range headings(lines) {
 		for i := h.line; i < min(h.body, len(lines)); i++ {

@@ -60,3 +60,15 @@ func TestTheDigestFollowsOnlyTheTextOfAFilesRules(t *testing.T) {
 		}
 	}
 }
+
+func TestARuleCountsHoweverItWasTypedAndSaved(t *testing.T) {
+	for file, content := range map[string]string{
+		"AGENTS.md": "\n##\u00a0Code\u00a0Review Rules\nThe caf\u00e9 takes\u00a0cents.",
+		"CLAUDE.md": "Build.\r## Code Review Rules\rThe caf\u00e9 takes cents.\r",
+		"REVIEW.md": "# Cafe\u0301\n\nThe cafe\u0301 takes cents.",
+		ownRule:     "---\r---\rThe caf\u00e9 takes cents.",
+	} {
+		place, _ := run{trusted: files{file: content}}.must(t).FindRule("a.go", file, "The caf\u00e9 takes cents.")
+		same(t, "place", place.Ref(), file+":3")
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/council-action/council-action/internal/text"
 )
@@ -62,8 +63,8 @@ func scalarPassage(lines []string, n *yaml.Node) passage {
 	return passage{start + 1, lines[start:end]}
 }
 
-// squeeze takes out all white space.
-func squeeze(s string) string { return strings.Join(strings.Fields(s), "") }
+// squeeze takes out all white space, and spells each accent one way.
+func squeeze(s string) string { return strings.Join(strings.Fields(norm.NFC.String(s)), "") }
 
 var yamlQuoting = strings.NewReplacer(`\`, "", `"`, "", `'`, "")
 

@@ -46,6 +46,7 @@ func headings(lines []string) (all []heading) {
 	starts := make([]int, len(lines))
 	for i, line := range lines {
 		starts[i] = len(source)
+		line = strings.ReplaceAll(line, "\u00a0", " ") // some keyboards give it for the space after a #
 		if len(line) > 2*end {
 			line = line[:end] + line[len(line)-end:]
 		}
