@@ -30,21 +30,34 @@ type Client struct {
 
 // Client returns a client for the workflow's repository, at the API that the runner names.
 func (r *Runner) Client(token string) (*Client, error) {
-	shared := &retrier{}
+	c, err := newClient(r.getenv("GITHUB_API_URL"), token, &retrier{})
+	if err != nil {
+		return nil, err
+	}
+	c.graphQL, c.attempt = r.getenv("GITHUB_GRAPHQL_URL"), r.attempt()
+	return c.in(r.getenv("GITHUB_REPOSITORY")), nil
+}
+
+func newClient(address, token string, shared *retrier) (*Client, error) {
 	var rt http.RoundTripper = &transport{retrier: shared, hasToken: token != ""}
 	if token != "" {
 		rt = &oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token}), Base: rt}
 	}
-	c := &Client{api: github.NewClient(&http.Client{Transport: rt}), graphQL: r.getenv("GITHUB_GRAPHQL_URL"), retrier: shared, viewer: new(atomic.Pointer[string])}
-	c.owner, c.repo, _ = strings.Cut(r.getenv("GITHUB_REPOSITORY"), "/")
-	c.attempt = r.attempt()
+	c := &Client{api: github.NewClient(&http.Client{Transport: rt}), retrier: shared, viewer: new(atomic.Pointer[string])}
 	// WithEnterpriseURLs would guess at a path that the runner already gives.
-	base, err := url.Parse(strings.TrimRight(r.getenv("GITHUB_API_URL"), "/") + "/")
+	base, err := url.Parse(strings.TrimRight(address, "/") + "/")
 	if err != nil {
 		return nil, fmt.Errorf("GITHUB_API_URL: %w", err)
 	}
 	c.api.BaseURL = base
 	return c, nil
+}
+
+// in returns a client for the repository owner/name, which shares this one's connection.
+func (c *Client) in(repository string) *Client {
+	other := *c
+	other.owner, other.repo, _ = strings.Cut(repository, "/")
+	return &other
 }
 
 // path returns the API path of something in the repository.

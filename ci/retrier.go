@@ -14,10 +14,17 @@ const (
 	usualTimeout, shortTimeout   = 30 * time.Second, 10 * time.Second
 	// longestWait is how long a rate limit may hold up the job. The hourly limit can be far longer.
 	longestWait = 3 * time.Minute
+	// watchedRetrying is how long a call is repeated while a person waits for it.
+	watchedRetrying = 10 * time.Second
+	// mostWaits is how many rate limits in a row a watched call waits out.
+	mostWaits = 10
 )
 
 // retrier is shared by a client's calls, so that a long outage costs one minute, and not one for each call.
 type retrier struct {
+	// watcher, if there is one, is told of each rate limit, which is then waited out however long it is.
+	watcher func(wait time.Duration)
+
 	mu     sync.Mutex
 	gaveUp time.Time
 }
@@ -38,13 +45,48 @@ func (p *retrier) requestTimeout() time.Duration {
 
 // retry repeats attempt while its failure is temporary, and returns the last one.
 func (p *retrier) retry(ctx context.Context, attempt func() error) error {
+	if p.watcher != nil {
+		return p.retryWatched(ctx, attempt)
+	}
+	return p.retryFor(ctx, usualRetrying, attempt)
+}
+
+// retryWatched keeps rate limits from retryFor, so that a wait does not count as an outage.
+func (p *retrier) retryWatched(ctx context.Context, attempt func() error) error {
+	for waits := 0; ; waits++ {
+		var limit *rateLimited
+		err := p.retryFor(ctx, watchedRetrying, func() error {
+			err := attempt()
+			if limited, ok := errors.AsType[rateLimited](err); ok {
+				limit = &limited
+				return nil
+			}
+			return err
+		})
+		if limit == nil {
+			return err
+		}
+		if waits == mostWaits {
+			return *limit
+		}
+		wait := max(limit.wait, time.Second)
+		p.watcher(wait)
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return *limit
+		}
+	}
+}
+
+func (p *retrier) retryFor(ctx context.Context, patience time.Duration, attempt func() error) error {
 	began := time.Now()
 	for backoff := firstBackoff; ; backoff = min(2*backoff, longestBackoff) {
 		err := attempt()
 		if !temporary(err) || ctx.Err() != nil {
 			return err
 		}
-		limit, longest := usualRetrying, longestWait
+		limit, longest := patience, longestWait
 		if p.down() {
 			limit, longest = shortRetrying, shortRetrying
 		}
