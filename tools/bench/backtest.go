@@ -29,7 +29,7 @@ func (b bench) backtest() []row {
 	}
 	many, few := race(last(100), last(10))
 	return []row{
-		{"`backtest` of 100 changes that need no model", fmt.Sprintf("%.2f s", many), fmt.Sprintf("10 changes: %.2f s", few), many / few, 12},
+		{"`backtest` of 100 changes that need no model", many.String(), fmt.Sprintf("10 changes: %s", few), many.over(few), 12},
 		{"Its peak memory", fmt.Sprintf("%.0f MB", peak[100]), fmt.Sprintf("10 changes: %.0f MB", peak[10]), peak[100] / peak[10], 1.25},
 	}
 }

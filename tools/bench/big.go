@@ -47,7 +47,7 @@ func (b bench) bigRepository() []row {
 	return []row{
 		{
 			"One-line change among 100,000 files and 250 MB of images, 5 s model latency, one command",
-			fmt.Sprintf("%.2f s", large), fmt.Sprintf("among 100 files: %.2f s", small), large / small, 1.5,
+			large.String(), fmt.Sprintf("among 100 files: %s", small), large.over(small), 1.3,
 		},
 		{"Its peak memory", fmt.Sprintf("%.0f MB", peak), "400 MB", peak / 400, 1},
 	}

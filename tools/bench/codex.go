@@ -43,8 +43,8 @@ func (b bench) wholeRun() []row {
 		return run.Took
 	}, func() time.Duration { return b.bare(w, calls) })
 	return []row{{
-		"Whole `action` run, 60 files, 5 s model latency", fmt.Sprintf("%.2f s", ours),
-		fmt.Sprintf("%d bare `codex exec`: %.2f s", calls, peer), ours / peer, 0.95,
+		"Whole `action` run, 60 files, 5 s model latency", ours.String(),
+		fmt.Sprintf("%d bare `codex exec`: %s", calls, peer), ours.over(peer), 0.95,
 	}}
 }
 

@@ -8,13 +8,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/council-action/council-action/internal/testkit/rig"
 )
-
-// rounds is how often each side of a timed row runs. The sides take turns, and the median counts.
-const rounds = 5
 
 type row struct {
 	measure, ours, peer string
@@ -26,6 +23,43 @@ type bench struct {
 	binary, reviewdog string
 }
 
+// measure is one set-up, and the rows that it gives.
+type measure struct {
+	name string
+	rows func() []row
+}
+
+func (b bench) measures() []measure {
+	return []measure{
+		{"backtest", b.backtest}, // first, since a child's peak memory is never below this process's
+		{"run", b.wholeRun},
+		{"publish", b.republish},
+		{"request", b.requestSize},
+		{"credit", b.credit},
+		{"reuse", b.reuse},
+		{"plan", b.plan},
+		{"big", b.bigRepository},
+	}
+}
+
+// named returns the measures that were asked for, or all if none was.
+func (b bench) named(names []string) []measure {
+	var known []string
+	var chosen []measure
+	for _, m := range b.measures() {
+		known = append(known, m.name)
+		if len(names) == 0 || slices.Contains(names, m.name) {
+			chosen = append(chosen, m)
+		}
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			b.t.Fatalf("no measure is named %q: choose from %s", name, strings.Join(known, ", "))
+		}
+	}
+	return chosen
+}
+
 func main() {
 	rig.Main(func(t rig.T) {
 		if len(os.Args) < 3 {
@@ -34,35 +68,15 @@ func main() {
 		reviewdog, err := filepath.Abs(os.Args[2])
 		rig.Must(t, err)
 		b := bench{t, os.Args[1], reviewdog}
-		fmt.Printf("Scripted model and GitHub stand-in on loopback; %s/%s, %d cores; median of %d.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), rounds)
+		measures := b.named(os.Args[3:])
+		fmt.Printf("Scripted model and GitHub stand-in on loopback; %s/%s, %d cores; median of %d, and the range.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), rounds)
 		fmt.Println("| Measure | Ours | Against | Ratio | Target | Holds |\n|---|---|---|---|---|---|")
-		for _, measure := range []struct {
-			name string
-			rows func() []row
-		}{
-			{"backtest", b.backtest}, // first, since a child's peak memory is never below this process's
-			{"run", b.wholeRun}, {"publish", b.republish}, {"request", b.requestSize}, {"credit", b.credit},
-			{"reuse", b.reuse}, {"plan", b.plan}, {"big", b.bigRepository},
-		} {
-			if only := os.Args[3:]; len(only) > 0 && !slices.Contains(only, measure.name) {
-				continue
-			}
+		for _, measure := range measures {
 			for _, r := range measure.rows() {
 				fmt.Printf("| %s | %s | %s | %.2f | at most %.2f | %s |\n", r.measure, r.ours, r.peer, r.ratio, r.target, map[bool]string{true: "yes", false: "NO"}[r.ratio <= r.target])
 			}
 		}
 	})
-}
-
-// race returns the median seconds of each side.
-func race(ours, peer func() time.Duration) (float64, float64) {
-	var a, b []time.Duration
-	for range rounds {
-		a, b = append(a, ours()), append(b, peer())
-	}
-	slices.Sort(a)
-	slices.Sort(b)
-	return a[rounds/2].Seconds(), b[rounds/2].Seconds()
 }
 
 // passed stops the benchmark if a run did not do its work, since its time would mean nothing.

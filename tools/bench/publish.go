@@ -52,7 +52,7 @@ func (b bench) republish() []row {
 		return w.Spawn(checkout, env, b.reviewdog, "-efm=%f:%l: %m", "-name=peer", "-level=warning", "-reporter=github-pr-check")
 	}))
 	return []row{{
-		"Re-run that publishes 1,000 findings on 250 files, 100 ms API latency", fmt.Sprintf("%.2f s, %d calls", ours, ourCalls),
-		fmt.Sprintf("reviewdog v0.20.3: %.2f s, %d calls", peer, peerCalls), ours / peer, 1.1,
+		"Re-run that publishes 1,000 findings on 250 files, 100 ms API latency", fmt.Sprintf("%s, %d calls", ours, ourCalls),
+		fmt.Sprintf("reviewdog v0.20.3: %s, %d calls", peer, peerCalls), ours.over(peer), 1.1,
 	}}
 }

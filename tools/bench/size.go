@@ -66,7 +66,7 @@ func (b bench) plan() []row {
 	}
 	large, small := race(planOf(10_000), planOf(1000))
 	return []row{
-		{"`plan` on 10,000 files and a million added lines", fmt.Sprintf("%.2f s", large), fmt.Sprintf("1,000 files: %.2f s", small), large / small, 12},
+		{"`plan` on 10,000 files and a million added lines", large.String(), fmt.Sprintf("1,000 files: %s", small), large.over(small), 12},
 		{"Its peak memory", fmt.Sprintf("%.0f MB", peak), "300 MB", peak / 300, 1},
 	}
 }
