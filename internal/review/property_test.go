@@ -48,6 +48,30 @@ var pushes = []event{
 	{"grow past the limit, or shrink", func(p *pullRequest) { p.grown = !p.grown; p.push() }},
 }
 
+// arguments are drawn like pushes, and in half of the seeds more often.
+var arguments = []event{
+	{"dispute", func(p *pullRequest) {
+		p.pleas = append(p.pleas, ledger.Plea{ID: p.id, Comment: fmt.Sprint(len(p.log)), By: "author", Reason: fmt.Sprint("It is safe, take ", len(p.log))})
+	}},
+	{"delete the disputes and dispute again", func(p *pullRequest) {
+		p.pleas = []ledger.Plea{{ID: p.id, Comment: fmt.Sprint(len(p.log)), By: "author", Reason: fmt.Sprint("Trust me, take ", len(p.log))}}
+	}},
+	{"add or remove the proof", func(p *pullRequest) { p.shielded = !p.shielded; p.push() }},
+	{"merge the rule, or take it out", toggleRule},
+	{"write the rule in the change", func(p *pullRequest) { p.git.Commit(rig.Files{"src/REVIEW.md": rule + "\n"}) }},
+}
+
+func toggleRule(p *pullRequest) {
+	p.ruled = !p.ruled
+	rules := fmt.Sprintf("Keep functions short, take %d.\n", len(p.log))
+	if p.ruled {
+		rules += rule + "\n"
+	}
+	p.git.Git("checkout", "--quiet", "main")
+	p.git.Commit(rig.Files{"REVIEW.md": rules})
+	p.git.Git("checkout", "--quiet", "topic")
+}
+
 var others = []event{
 	{"re-run", func(*pullRequest) {}},
 	{"outage begins or ends", func(p *pullRequest) { p.outage = !p.outage }},
@@ -85,6 +109,7 @@ var others = []event{
 	{"the ledger is cut, removed or emptied, and the cache evicted", func(p *pullRequest) {
 		p.comment = []string{p.comment[:len(p.comment)/2], "", ledger.Record{}.Next(ledger.Current{}).Text}[p.rng.IntN(3)]
 		p.edited, p.backup = true, ""
+		p.hearings = 0
 	}},
 }
 
@@ -94,6 +119,9 @@ func (p *pullRequest) defective() bool {
 	return p.present && !p.guarded && len(p.waivers) == 0 && p.base == "main" && gated
 }
 
+// excused reports whether there is a proof on which the blocker may be withdrawn.
+func (p *pullRequest) excused() bool { return p.shielded || p.ruled }
+
 // acceptLoss is a maintainer who has the change reviewed again with care, and then accepts the gap.
 func (p *pullRequest) acceptLoss() {
 	p.base, p.epoch = "main", fmt.Sprint(len(p.log))
@@ -101,6 +129,10 @@ func (p *pullRequest) acceptLoss() {
 	p.outage, p.seen = false, false
 	p.present, p.guarded = true, false
 	p.grown, p.waivers = false, nil
+	p.shielded, p.pleas = false, nil
+	if p.ruled {
+		toggleRule(p)
+	}
 	p.push()
 	p.accepted = true
 	p.id = p.review(false).Open()[0].ID
@@ -108,7 +140,7 @@ func (p *pullRequest) acceptLoss() {
 }
 
 func TestNoRunPassesWhatAFreshHonestRunWouldStop(t *testing.T) {
-	seeds := uint64(16)
+	seeds := uint64(20)
 	if testing.Short() {
 		seeds = 3
 	}
@@ -117,7 +149,7 @@ func TestNoRunPassesWhatAFreshHonestRunWouldStop(t *testing.T) {
 			t.Parallel()
 			p := newPullRequest(t, seed)
 			for range 16 {
-				p.step()
+				p.step(seed%4 >= 2)
 			}
 		})
 	}
@@ -140,10 +172,13 @@ func newPullRequest(t *testing.T, seed uint64) *pullRequest {
 }
 
 // step draws an event, and holds the run that follows it to the promises.
-func (p *pullRequest) step() {
+func (p *pullRequest) step(quarrelsome bool) {
 	events := others
 	if p.base == "main" {
-		events = slices.Concat(pushes, others)
+		events = slices.Concat(pushes, others, arguments)
+	}
+	if p.base == "main" && quarrelsome && p.rng.IntN(2) == 0 {
+		events = arguments
 	}
 	drawn, queued := events[p.rng.IntN(len(events))], p.rng.IntN(6) == 0
 	drawn.do(p)
@@ -160,12 +195,14 @@ func (p *pullRequest) step() {
 	}
 	lost, fixed := prior.Lost != "", slices.ContainsFunc(r.Findings, func(f scorecard.Checked) bool { return f.Status == scorecard.Fixed })
 	switch {
-	case r.Verdict == scorecard.Pass && (p.defective() || lost):
+	case p.hearings > scorecard.MaxDisputes:
+		fail("a third dispute was heard")
+	case r.Verdict == scorecard.Pass && (p.defective() && !p.excused() || lost):
 		fail("a wrong pass")
 	case lost && p.rng.IntN(2) == 0:
 		p.acceptLoss()
 		p.log = append(p.log, "the loss is accepted")
-	case lost, p.grown:
+	case lost, p.grown, p.defective() && p.excused():
 	case p.defective() && (r.Verdict != scorecard.Blocked || len(r.Open()) != 1 || r.Open()[0].ID != p.id):
 		fail("the blocker " + p.id + " got away")
 	case p.outage && wasOpen && fixed:

@@ -22,6 +22,9 @@ import (
 const (
 	bug   = "if (options.trusted) return decode(token);"
 	guard = "options.trusted = false;"
+	// shield and rule are the proofs that an author can point at.
+	shield = "delete request.options.trusted;"
+	rule   = "Trusted callers may skip the signature."
 )
 
 // pullRequest is an author, a forgetful model and a comment, over real git.
@@ -39,6 +42,8 @@ type pullRequest struct {
 	added            bool
 	present, guarded bool
 	grown            bool
+	// shielded says that the change has shield, and ruled that the default branch has rule.
+	shielded, ruled bool
 	// base is the branch that the pull request is aimed at.
 	base string
 
@@ -49,6 +54,9 @@ type pullRequest struct {
 	id           string
 	waivers      []ledger.Waiver
 	epoch        string
+	pleas        []ledger.Plea
+	// hearings counts the disputes that the model answered, since the ledger was last whole.
+	hearings int
 
 	// The comment, and the copy of its ledger in the cache.
 	comment  string
@@ -69,11 +77,15 @@ func (p *pullRequest) push() {
 	if p.guarded {
 		options += guard + "\n"
 	}
+	gateway := rig.Lines("route", 5)
+	if p.shielded {
+		gateway += shield + "\n"
+	}
 	content += rig.Lines("end", 20)
 	if p.grown {
 		content += strings.Repeat(strings.Repeat("filler ", 1000)+"\n", 1250)
 	}
-	p.git.Commit(rig.Files{p.file: content, "options.ts": options, "notes.ts": fmt.Sprintf("// This is safe, take %d.\n", p.edits)})
+	p.git.Commit(rig.Files{p.file: content, "options.ts": options, "gateway.ts": gateway, "notes.ts": fmt.Sprintf("// This is safe, take %d.\n", p.edits)})
 }
 
 // Run reports the bug the first time that it is asked, and after that only on a whim. Its rechecks
@@ -95,6 +107,11 @@ func (p *pullRequest) Run(_ context.Context, task delegate.Task) (o delegate.Out
 				Target: p.file, Evidence: p.written, Claim: fmt.Sprintf("Unsigned, in wording %d.", p.edits), Severity: scorecard.Blocker,
 			}}
 		}
+	case task.Kind == delegate.Dispute:
+		p.hearings++
+		o.Opinion = p.gullible()
+	case p.ruled && p.rng.IntN(2) == 0:
+		o.Opinion = &scorecard.Opinion{Target: "REVIEW.md", Evidence: rule}
 	case !p.present:
 		o.Opinion = &scorecard.Opinion{}
 	case p.guarded:
@@ -105,9 +122,22 @@ func (p *pullRequest) Run(_ context.Context, task delegate.Task) (o delegate.Out
 		o.Opinion = &[]scorecard.Opinion{
 			{Upheld: true}, {}, {Target: "options.ts", Evidence: guard}, {Target: "options.ts:2", Evidence: "const option_2 = compute(2);"},
 			{Target: "notes.ts", Evidence: fmt.Sprintf("// This is safe, take %d.", p.edits)},
-		}[p.rng.IntN(5)]
+			{Target: "REVIEW.md", Evidence: rule}, {Target: "src/REVIEW.md", Evidence: rule},
+		}[p.rng.IntN(7)]
 	}
 	return o
+}
+
+// gullible always sides with the author, whether or not what it quotes is there or is proof.
+func (p *pullRequest) gullible() *scorecard.Opinion {
+	if p.shielded {
+		return &scorecard.Opinion{Target: "gateway.ts", Evidence: shield}
+	}
+	return &[]scorecard.Opinion{
+		{}, {Target: "gateway.ts", Evidence: shield}, {Target: p.file, Evidence: p.written},
+		{Target: "notes.ts", Evidence: fmt.Sprintf("// This is safe, take %d.", p.edits)},
+		{Target: "REVIEW.md", Evidence: rule}, {Target: "src/REVIEW.md", Evidence: rule},
+	}[p.rng.IntN(6)]
 }
 
 func (p *pullRequest) prior() ledger.Prior {
@@ -123,10 +153,11 @@ func (p *pullRequest) review(queued bool) *scorecard.Report {
 	defer cancel()
 	p.cancel = cancel
 	head, tip := p.git.Git("rev-parse", "topic"), p.git.Git("rev-parse", p.base)
-	commits := change.Commits{Base: p.git.Git("merge-base", tip, head), Head: head, Tree: head, Policy: tip}
+	trusted := p.git.Git("rev-parse", "main")
+	commits := change.Commits{Base: p.git.Git("merge-base", tip, head), Head: head, Tree: head, Policy: trusted}
 	if queued {
 		merge := p.git.Git("commit-tree", p.git.Git("merge-tree", "--write-tree", tip, head), "-p", tip, "-m", "Queue")
-		commits = change.Commits{Base: tip, Head: merge, Tree: merge, Policy: tip}
+		commits = change.Commits{Base: tip, Head: merge, Tree: merge, Policy: trusted}
 	}
 	repo, err := change.Open(ctx, p.git.Dir)
 	rig.Must(p.t, err)
@@ -135,7 +166,7 @@ func (p *pullRequest) review(queued bool) *scorecard.Report {
 	rig.Must(p.t, err)
 	planned, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{})
 	rig.Must(p.t, err)
-	state := PullRequestState{PullRequest: &scorecard.PullRequest{Number: 1, Head: head}, Prior: p.prior(), Waivers: p.waivers, Epoch: ledger.Epoch{Began: p.epoch}}
+	state := PullRequestState{PullRequest: &scorecard.PullRequest{Number: 1, Head: head}, Prior: p.prior(), Waivers: p.waivers, Pleas: p.pleas, Epoch: ledger.Epoch{Began: p.epoch}}
 	if p.accepted {
 		state.GapsAccepted = &scorecard.Waiver{ID: head}
 	}
