@@ -22,7 +22,8 @@ var layouts embed.FS
 // stories each have a file that tells them and a layout, which walkthrough.md.tmpl includes.
 type stories struct {
 	story
-	Fork forkStory
+	Dispute disputeStory
+	Fork    forkStory
 }
 
 // link is one to the stand-in, which leads nowhere once the run is over.
@@ -56,8 +57,8 @@ func main() {
 			t.Fatalf("usage: demo [-update] BINARY OUT_DIR (or run `make demo`)")
 		}
 		binary, out := flag.Arg(0), flag.Arg(1)
-		fmt.Fprintln(os.Stderr, "Running two pull requests and a backtest against a SCRIPTED model…")
-		s := stories{story: tell(t, binary), Fork: tellFork(t, binary)}
+		fmt.Fprintln(os.Stderr, "Running four pull requests and a backtest against a SCRIPTED model…")
+		s := stories{story: tell(t, binary), Dispute: tellDispute(t, binary), Fork: tellFork(t, binary)}
 		layout := template.Must(template.New("").Funcs(template.FuncMap{"quote": quote, "sections": sections}).ParseFS(layouts, "*.md.tmpl"))
 		var text strings.Builder
 		rig.Must(t, layout.ExecuteTemplate(&text, "walkthrough.md.tmpl", s))
