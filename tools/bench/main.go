@@ -36,6 +36,7 @@ func (b bench) measures() []measure {
 		{"publish", b.republish},
 		{"request", b.requestSize},
 		{"credit", b.credit},
+		{"dispute", b.dispute},
 		{"reuse", b.reuse},
 		{"plan", b.plan},
 		{"big", b.bigRepository},
