@@ -1,5 +1,7 @@
 package ci
 
+import "github.com/council-action/council-action/scorecard"
+
 const dependabot = "dependabot[bot]"
 
 // GetsNoSecrets reports whether GitHub keeps the repository's secrets from this run: that of a fork's pull request, or Dependabot's.
@@ -25,16 +27,13 @@ func (e Event) NoKeyHint() string {
 
 // NoKeyAdvice says how a pull request whose runs get no secrets is reviewed all the same. It is empty for any other.
 func (e Event) NoKeyAdvice() string {
-	const command = "This run has no key for the model. Someone with write access can comment `/council review`: " +
-		"that reviews this commit, and then runs this job again. Each push needs a new comment."
 	switch {
 	case e.PullRequest == nil:
 		return ""
 	case e.byDependabot():
-		return command + " To review Dependabot's pull requests without one, add `OPENAI_API_KEY` under Settings, Secrets and variables, Dependabot. " +
-			"To let them pass with no model's review, list `dependabot[bot]` under `skip-authors` in the policy."
+		return scorecard.DependabotRemedy
 	case e.fromFork():
-		return command
+		return scorecard.ForkRemedy
 	default:
 		return ""
 	}

@@ -60,13 +60,13 @@ func (r *Runner) judge(run codexRun) *fault {
 	}
 	switch {
 	case run.cause == codex.Unauthorized:
-		cause := "The provider refused the sign-in: " + excerpt(run.Failure) + "."
+		f := &fault{class: scorecard.AuthExpired, cause: "The provider refused the sign-in: " + excerpt(run.Failure) + ".", recurs: true}
 		if r.cfg.APIKey == "" {
-			cause = strings.TrimSpace(cause + " " + r.cfg.NoKeyHint)
+			f.cause, f.remedy = strings.TrimSpace(f.cause+" "+r.cfg.NoKeyHint), r.cfg.NoKeyRemedy
 		} else if r.cfg.BaseURL != "" && r.cfg.KeyHeader == "" {
-			cause += " If it wants the key in another header than `Authorization`, name that in `key-header`."
+			f.cause += " If it wants the key in another header than `Authorization`, name that in `key-header`."
 		}
-		return &fault{class: scorecard.AuthExpired, cause: cause, recurs: true}
+		return f
 	case run.Failure != "":
 		f := unknown(fmt.Sprintf("The call to %s failed: %s", cmp.Or(run.traffic.Model, "the model"), excerpt(run.Failure)))
 		f.recurs = run.cause == codex.Permanent || run.cause == codex.Unavailable

@@ -39,7 +39,8 @@ func (r *Runner) signIn(ctx context.Context) (route, *fault) {
 	if file := install.LoginFile(ctx); file != "" {
 		return route{loginFile: file, description: chatGPTLogin}, nil
 	}
-	return route{}, &fault{class: scorecard.AuthExpired, cause: strings.TrimSpace("There is no API key, and Codex is not signed in. " + r.cfg.NoKeyHint)}
+	cause := strings.TrimSpace("There is no API key, and Codex is not signed in. " + r.cfg.NoKeyHint)
+	return route{}, &fault{class: scorecard.AuthExpired, cause: cause, remedy: r.cfg.NoKeyRemedy}
 }
 
 // startRelay serves until Close.

@@ -28,6 +28,8 @@ type Config struct {
 	Requester func() (repository, author string)
 	// NoKeyHint is added to the failure when there is no way to sign in, to say why.
 	NoKeyHint string
+	// NoKeyRemedy, if set, takes the place of the advice to set a key.
+	NoKeyRemedy string
 	// Program is the council-action binary, which passes on Codex's hooks. If empty, it is the one on PATH.
 	Program string
 	// LogPath is the file that raw output is appended to when something goes wrong. If empty, none is kept.

@@ -58,6 +58,16 @@ var remedies = map[Class]string{
 const FlaggedRemedy = "The provider takes this content for a cyber risk, so a re-run does not help. " +
 	"Review the files yourself, set another `model`, or ask the provider to allow security work for your account."
 
+// These end the message of an AuthExpired gap, in place of that class's remedy, where GitHub gives a pull request's own runs no secrets.
+const (
+	ForkRemedy = "Someone with write access comments `/council review`: that reviews this commit with the repository's key, " +
+		"and then runs this job again. Each push needs a new comment."
+	DependabotRemedy = ForkRemedy + " To review Dependabot's pull requests without one, add `OPENAI_API_KEY` under Settings, Secrets and variables, Dependabot. " +
+		"To let them pass with no model's review, list `dependabot[bot]` under `skip-authors` in the policy."
+)
+
+var ownRemedies = map[Class][]string{Unknown: {FlaggedRemedy}, AuthExpired: {ForkRemedy, DependabotRemedy}}
+
 // Remedy says what to do about a gap of this class, unless the gap has its own.
 func (c Class) Remedy() string { return remedies[c] }
 
@@ -91,8 +101,10 @@ type Gap struct {
 
 // Remedy says what to do about the gap.
 func (g Gap) Remedy() string {
-	if g.Class == Unknown && strings.HasSuffix(g.Message, FlaggedRemedy) {
-		return FlaggedRemedy
+	for _, remedy := range ownRemedies[g.Class] {
+		if strings.HasSuffix(g.Message, remedy) {
+			return remedy
+		}
 	}
 	return g.Class.Remedy()
 }

@@ -125,9 +125,10 @@ func (j *reviewJob) open(ctx context.Context, inputs policy.Settings) (*change.R
 	if err != nil {
 		return nil, nil, err
 	}
-	access := delegate.Config{APIKey: j.apiKey(), BaseURL: inputs.BaseURL, KeyHeader: inputs.KeyHeader, Requester: j.requester, NoKeyHint: j.event.NoKeyHint()}
+	access := delegate.Config{APIKey: j.apiKey(), BaseURL: inputs.BaseURL, KeyHeader: inputs.KeyHeader, Requester: j.requester}
+	access.NoKeyHint, access.NoKeyRemedy = j.event.NoKeyHint(), j.event.NoKeyAdvice()
 	if j.onlyRefresh {
-		access = delegate.Config{NoKeyHint: "A waiver's job calls no model."}
+		access = delegate.Config{NoKeyHint: "A waiver's job calls no model.", NoKeyRemedy: scorecard.ForkRemedy}
 	}
 	resources, err := review.Open(ctx, review.Setup{Repo: repo, OutDir: inputs.OutDir, Access: access, Version: j.version, Progress: j.runner.Print})
 	if err != nil {
