@@ -16,6 +16,7 @@ var (
 	layoutFiles embed.FS
 	layouts     = template.Must(template.New("").Funcs(template.FuncMap{
 		"stance": stance, "sentenceStart": sentenceStart, "mustRevoke": mustRevoke,
+		"oneLine": oneLine, "barred": barred, "paths": paths,
 		"code": code, "count": text.Count, "next": func(i int) int { return i + 1 },
 	}).ParseFS(layoutFiles, "layouts/*.tmpl"))
 )
@@ -30,6 +31,8 @@ type Page struct {
 	RepositoryURL, RunURL string
 	// DefaultBranch is where a new rule goes.
 	DefaultBranch string
+	// FindingsCommand, if set, prints the findings for a coding agent. A blocked report shows it.
+	FindingsCommand string
 }
 
 // room is how much of each thing a summary shows.
@@ -144,7 +147,7 @@ func (v *view) WithdrawnList() *list { return newList(v.Withdrawn, v.room.stoppi
 func (v *view) FixedList() *list     { return newList(v.Fixed, min(v.room.stopping, 20)) }
 func (v *view) AdvisoryList() *list  { return newList(v.Advisory, v.room.rest) }
 func (v *view) UncountedList() *list { return newList(v.Uncounted, v.room.rest) }
-func (v *view) SkippedFiles() int    { return len(v.Report.Files) - v.Reviewed - v.Unreviewed }
+func (v *view) SkippedFiles() int    { return v.Report.CountFiles().Skipped }
 func (v *view) Notices() []string {
 	return v.Report.Notices[:min(len(v.Report.Notices), 4*v.room.files)]
 }

@@ -38,7 +38,8 @@ type skipGroup struct {
 }
 
 func newOutline(r *scorecard.Report) outline {
-	o := outline{Gaps: groupGaps(r)}
+	counts := r.CountFiles()
+	o := outline{Gaps: groupGaps(r), Reviewed: counts.Reviewed, Unreviewed: counts.Gap}
 	for _, f := range r.Findings {
 		if f.Status == scorecard.Open && older(r, f) {
 			o.Older++
@@ -61,12 +62,7 @@ func newOutline(r *scorecard.Report) outline {
 		}
 	}
 	for _, f := range r.Files {
-		switch f.Status {
-		case scorecard.FileReviewed:
-			o.Reviewed++
-		case scorecard.FileGap:
-			o.Unreviewed++
-		case scorecard.FileSkipped:
+		if f.Status == scorecard.FileSkipped {
 			i := slices.IndexFunc(o.Skipped, func(g skipGroup) bool { return g.Reason == f.Reason })
 			if i < 0 {
 				i, o.Skipped = len(o.Skipped), append(o.Skipped, skipGroup{Reason: f.Reason})

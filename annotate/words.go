@@ -85,7 +85,7 @@ const maxClaims = 6
 
 // cost says what was covered, and what it took.
 func (o outline) cost(r *scorecard.Report) string {
-	u, covered := r.Usage, fmt.Sprintf("%s of %s fully reviewed", text.Number(o.Reviewed), text.Count(len(r.Files), "file"))
+	u, covered := r.Usage, fmt.Sprintf("%s of %s fully reviewed", text.Number(o.Reviewed), text.Count(r.CountFiles().Total(), "file"))
 	if r.Head != "" {
 		covered += fmt.Sprintf(" at %.7s", r.Head)
 	}

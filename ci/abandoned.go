@@ -16,6 +16,7 @@ const tidyingTime = 10 * time.Second
 type listedCheck struct {
 	ID           int64
 	Name, Status string
+	Conclusion   string
 	ExternalID   string `json:"external_id"`
 	DetailsURL   string `json:"details_url"`
 }

@@ -39,7 +39,11 @@ func (p *Publisher) Summarise(ctx context.Context, r *scorecard.Report, compose 
 		}
 		p.summarised = now
 		next := &summaryComment{ledger: ledger, queueFailed: queued && !r.Passed()}
-		next.text = annotate.Markdown(r, p.page, next.room())
+		page := p.page
+		if ledger != "" {
+			page.FindingsCommand = now.findingsCommand(p.target.Name)
+		}
+		next.text = annotate.Markdown(r, page, next.room())
 		return next
 	})
 	if !stored {

@@ -73,6 +73,8 @@ type Report struct {
 	Gaps     []Gap     `json:"gaps"`
 	Files    []File    `json:"files"`
 	Usage    Usage     `json:"usage"`
+	// Unlisted counts the changed files that Files leaves out. Only a report that is read from a ledger has any.
+	Unlisted FileCounts `json:"-"`
 	// Notices are things a reader should know that are neither findings nor gaps.
 	Notices []string `json:"notices,omitempty"`
 	// Decisions is the digest of the run's decisions.jsonl.
@@ -80,11 +82,20 @@ type Report struct {
 }
 
 // Scan reports whether the report is of every file as it stands, and not of a change.
-func (r *Report) Scan() bool { return r.Base == "" }
+func (r *Report) Scan() bool { return r.Base == "" && r.PullRequest == nil }
 
 // Passed reports whether the change gets through the gate.
 func (r *Report) Passed() bool {
 	return r.Verdict == Pass || r.Verdict == Incomplete && (!r.Gate.FailOnGap || r.Gate.GapsAccepted != nil)
+}
+
+// Withhold adds a gap that keeps the report from passing, whatever its gate lets through.
+func (r *Report) Withhold(gap Gap) {
+	r.Gaps = append(r.Gaps, gap)
+	if r.Verdict != Blocked {
+		r.Verdict = Incomplete
+		r.Gate.FailOnGap, r.Gate.GapsAccepted = true, nil
+	}
 }
 
 // LostCoverage reports whether there is a gap that was not recovered.

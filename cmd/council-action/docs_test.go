@@ -163,7 +163,7 @@ func jsonNames(of reflect.Type) (names []string) {
 		return jsonNames(of.Elem())
 	case reflect.Struct:
 		for field := range of.Fields() {
-			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" || field.Anonymous {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" || field.Anonymous {
 				names = append(append(names, jsonNames(field.Type)...), name)
 			}
 		}

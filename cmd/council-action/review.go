@@ -12,7 +12,7 @@ import (
 const reviewFlags = `base-url key-header model effort config extends personas fail-on fail-on-gap exclude paths base head question
 	timeout concurrency max-tokens max-cost context-window intent guidelines second-opinion name out-dir cache-dir shard collect`
 
-var reportFormats = []string{"text", "json", "markdown", "sarif", "line", "rdjson"}
+var reportFormats = []string{"text", "json", "markdown", "sarif", "line", "rdjson", "prompt"}
 
 // addChange gives cmd the flags that say what to review.
 func addChange(cmd *cobra.Command) *local.Change {
@@ -30,12 +30,14 @@ func (a *app) reviewCommand() *cobra.Command {
 The change is the working tree, untracked files too, against its merge base with
 the default branch. If nothing differs, it is the last commit. --staged reviews
 the index instead, and --pull-request fetches one from origin with git.
+That asks the model afresh: "findings" prints what CI found on it.
 
 The key comes from OPENAI_API_KEY, CODEX_API_KEY or an earlier "codex login".
 OPENAI_BASE_URL stands in for --base-url.
 
 The formats line (for editors) and rdjson (for reviewdog) list open findings,
-with paths from the current folder. Gaps and the verdict go to standard error.`,
+with paths from the current folder. Gaps and the verdict go to standard error.
+The format prompt is for a coding agent.`,
 		Example: `  council-action review
   council-action review --staged --fix
   council-action review --pull-request 412

@@ -65,7 +65,7 @@ could be made or the run was cancelled.`,
   council-action review      # review the working tree`,
 		Version: a.Version, SilenceErrors: true, SilenceUsage: true, PersistentPreRunE: useBaseURLVariable,
 	}
-	root.AddCommand(a.initCommand(), a.reviewCommand(), a.planCommand(), a.backtestCommand(),
+	root.AddCommand(a.initCommand(), a.reviewCommand(), a.findingsCommand(), a.planCommand(), a.backtestCommand(),
 		a.doctorCommand(), a.delegateCommand(), a.verifyCommand(), a.actionCommand(), a.hookCommand())
 	root.SetArgs(append([]string{}, joinBooleans(args)...))
 	root.SetIn(a.In)

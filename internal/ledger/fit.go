@@ -56,6 +56,7 @@ func (t fitter) fit(l Ledger) (text string, forgotten int) {
 	t.encode()
 	steps := []func() (changed bool){
 		t.dropFixed,
+		t.cutOutcome,
 		func() bool { return t.cutWording(tight) },
 		t.dropCredit,
 		func() bool { return t.dropUpTo(foundAgain) },
@@ -172,6 +173,9 @@ func (t *fitter) cutWording(limit int) (changed bool) {
 
 func (f Finding) wordingBytes() int {
 	size := len(f.Quote) + len(f.Evidence) + len(f.Claim) + len(f.Ask) + len(f.Category) + len(f.Suggestion)
+	if w := f.Reported.Waiver; w != nil {
+		size += len(w.Reason)
+	}
 	if o := f.Opinion; o != nil {
 		size += len(o.Reason) + len(o.Target) + len(o.Evidence)
 	}
@@ -183,6 +187,7 @@ func (f Finding) clipped(limit int) Finding {
 		f.Quote, f.Lead = shorten(needle, f.Lead, max(limit, tight))
 	}
 	f.Target = ""
+	f.Reported.Waiver = clippedWaiver(f.Reported.Waiver, min(limit, sentenceBytes))
 	f.Evidence = text.Clip(f.Evidence, limit)
 	f.Claim = text.Clip(f.Claim, limit)
 	f.Ask = text.Clip(f.Ask, limit)

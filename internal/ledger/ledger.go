@@ -33,6 +33,8 @@ type Ledger struct {
 	Lost   Loss   `json:"lost,omitempty"`
 	Epoch  Epoch  `json:"epoch,omitzero"`
 	Pushes Pushes `json:"pushes,omitzero"`
+	// Outcome is nil until a run has finished, and in a ledger of the first release.
+	Outcome *Outcome `json:"outcome,omitempty"`
 }
 
 // Job is a workflow run.
@@ -79,6 +81,8 @@ type Finding struct {
 	Proof *Proof `json:"proof,omitempty"`
 	// Rules digests the rules for its file when a model last said that it holds.
 	Rules string `json:"rules,omitempty"`
+	// Reported is written anew by each run.
+	Reported Reported `json:"reported,omitzero"`
 
 	// CurrentID is the id that a new finding on its lines would get now.
 	CurrentID string `json:"-"`

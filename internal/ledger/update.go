@@ -32,6 +32,8 @@ type Record struct {
 	// Partial says that the run cannot speak for the whole pull request, so it only adds the findings that fail the gate.
 	Partial bool
 	Gate    scorecard.Gate
+	// Outcome is nil for a run that came to no report. That of a partial run is not recorded.
+	Outcome *Outcome
 }
 
 // Current is a pull request just before its ledger is written.
@@ -90,6 +92,7 @@ func (r Record) ledger() Ledger {
 		Head: r.Head, Job: r.Prior.Job, Credit: r.Credit, Limits: r.Waivers.limits, Replaced: r.Waivers.replaced(r.Findings),
 		Reviewed: r.Reviewed, Epoch: r.Epoch, Disputes: r.Prior.Disputes.With(r.Heard), Pushes: r.Prior.Pushes.After(r.Push),
 	}
+	l.Outcome = r.Outcome
 	if r.Vouch.Holds() {
 		l.Reviewed, l.Credit = r.Vouch.ledger.Reviewed, r.Vouch.ledger.Credit
 		l.Epoch = r.Prior.Epoch
@@ -102,6 +105,7 @@ func (r Record) ledger() Ledger {
 	}
 	for _, f := range r.Findings {
 		f.WordedAt = cmp.Or(f.WordedAt, r.Head)
+		f.Reported = Reported{Omitted: f.hidden, Waiver: r.Waivers.Of(f.Checked)}
 		f.HasGated = f.HasGated || f.blocks(r.Gate)
 		if f.Status != scorecard.Unverified { // or a misquote would read as code that has gone
 			f.Since = cmp.Or(f.Since, r.Head)

@@ -25,6 +25,10 @@ func (t Terminal) Review(ctx context.Context, c Change, format string) (passed b
 	}
 	defer resources.Close()
 
+	if number := p.Settings.PullRequest; number > 0 {
+		t.Say(fmt.Sprintf("This asks the model afresh, so it may differ from CI's review and knows no waiver in a comment. "+
+			"`council-action findings --pull-request %d` prints what CI holds, with no model call.", number))
+	}
 	t.Say("Reviewing " + p.Change.Commits.String() + ".")
 	result, err := review.Run(ctx, p.Subject, p.plan, resources.Options)
 	if err != nil {
@@ -60,6 +64,8 @@ func (t Terminal) print(report *scorecard.Report, format, name, folder string) (
 		err = t.write(string(annotate.SARIF(report, name, t.Version)))
 	case "line":
 		err = t.write(annotate.Lines(report, folder))
+	case "prompt":
+		err = t.write(annotate.Prompt(report))
 	case "rdjson":
 		err = t.write(string(annotate.RDJSON(report, name, folder)))
 	}

@@ -45,7 +45,9 @@ func (c concluder) conclude(ctx context.Context, recalled recalled, found found,
 	parts.notices = slices.Concat(prior.Notices, found.notices, judged.notices, storeNotices, parts.notices)
 	report, decisions := parts.assemble()
 	if report.LostCoverage() {
-		advice := slices.DeleteFunc([]string{recalled.vouch.Refusal, c.pull.GapAdvice}, func(notice string) bool { return notice == "" })
+		advice := slices.DeleteFunc([]string{recalled.vouch.Refusal, c.pull.GapAdvice}, func(notice string) bool {
+			return notice == "" || slices.ContainsFunc(report.Gaps, func(g scorecard.Gap) bool { return g.Remedy() == notice })
+		})
 		report.Notices = slices.Concat(report.Notices, advice)
 		parts.notices = slices.Concat(parts.notices, advice)
 	}
@@ -64,6 +66,7 @@ func (c concluder) record(report *scorecard.Report, recalled recalled, found fou
 	record.Waivers = recalled.waivers
 	record.Heard = judged.heard
 	record.Gate = report.Gate
+	record.Outcome = ledger.NewOutcome(report)
 	record.Vouch = recalled.vouch
 	record.Keyless = c.pull.Keyless && report.LostCoverage()
 	earning := ledger.Earning(recalled.credited, found.coverage.reviewed, judged.findings, report.Gaps)
