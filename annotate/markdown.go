@@ -169,7 +169,7 @@ func (v *view) WhoMayWaive() string                    { return prose(whoMayWaiv
 
 // Acceptable returns the commit whose gaps a comment could accept, if that would open the gate.
 func (v *view) Acceptable() string {
-	if r := v.Report; r.Verdict == scorecard.Incomplete && !r.Passed() && r.PullRequest != nil {
+	if r := v.Report; r.Verdict == scorecard.Incomplete && !r.Passed() && r.PullRequest != nil && !r.Withheld {
 		return r.PullRequest.Head
 	}
 	return ""

@@ -75,6 +75,8 @@ type Report struct {
 	Usage    Usage     `json:"usage"`
 	// Unlisted counts the changed files that Files leaves out. Only a report that is read from a ledger has any.
 	Unlisted FileCounts `json:"-"`
+	// Withheld says that it has a gap from Withhold, which no comment can accept.
+	Withheld bool `json:"-"`
 	// Notices are things a reader should know that are neither findings nor gaps.
 	Notices []string `json:"notices,omitempty"`
 	// Decisions is the digest of the run's decisions.jsonl.
@@ -91,7 +93,7 @@ func (r *Report) Passed() bool {
 
 // Withhold adds a gap that keeps the report from passing, whatever its gate lets through.
 func (r *Report) Withhold(gap Gap) {
-	r.Gaps = append(r.Gaps, gap)
+	r.Gaps, r.Withheld = append(r.Gaps, gap), true
 	if r.Verdict != Blocked {
 		r.Verdict = Incomplete
 		r.Gate.FailOnGap, r.Gate.GapsAccepted = true, nil

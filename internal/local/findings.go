@@ -37,7 +37,7 @@ func (t Terminal) Findings(ctx context.Context, l Lookup, format string) (passed
 	what := fmt.Sprintf("pull request %d of %s", question.PullRequest, question.Repository)
 	standing, err := reader.Standing(ctx, question)
 	if errors.Is(err, ci.ErrUnseen) {
-		return false, fmt.Errorf("%w. If it was opened in another repository, as from a fork, give its URL in --pull-request", unreadable(what, err))
+		return false, fmt.Errorf("%w.\nCheck the number too. If it was opened in another repository, as from a fork, give its URL in --pull-request", unreadable(what, err))
 	} else if err != nil {
 		return false, unreadable(what, err)
 	}

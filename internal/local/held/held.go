@@ -30,7 +30,7 @@ func Report(number int, s ci.Standing) (*scorecard.Report, error) {
 	}
 	r := lastReport(l, s.Summary)
 	r.PullRequest = &scorecard.PullRequest{Number: number, Head: r.Head}
-	if cause := doubt(r, s); cause != "" {
+	for _, cause := range doubts(r, s) {
 		r.Withhold(scorecard.Gap{Class: scorecard.NotReviewed, Message: scorecard.NotReviewed.Message(cause), Files: []string{}})
 	}
 	r.Notices = append(r.Notices, notices(r, s)...)
@@ -100,19 +100,24 @@ func gateShown(l ledger.Ledger, posted annotate.Posted) scorecard.Gate {
 	return gate
 }
 
-// doubt says why the report cannot speak for the pull request as it is now, if it cannot.
-func doubt(r *scorecard.Report, s ci.Standing) string {
+// doubts says why the report cannot speak for the pull request as it is now.
+func doubts(r *scorecard.Report, s ci.Standing) (causes []string) {
+	if s.Summary.Title() == "" {
+		causes = append(causes, "The last run gave no verdict, so any findings are of an earlier one. Our comment says: "+text.Clip(s.Summary.Opening(), 1000))
+	}
+	if r.Head != s.Head {
+		causes = append(causes, fmt.Sprintf("The ledger is for an older head, %.7s. The pull request is now at %.7s, "+
+			"which has no recorded review, so findings may have moved or been fixed.", r.Head, s.Head))
+	}
 	switch {
-	case s.Summary.Title() == "":
-		return "The last run gave no verdict, so any findings are of an earlier one. Our comment says: " + text.Clip(s.Summary.Opening(), 1000)
-	case r.Head != s.Head:
-		return fmt.Sprintf("The ledger is for an older head, %.7s. The pull request is now at %.7s, which has no recorded review, so findings may have moved or been fixed.", r.Head, s.Head)
-	case r.Passed() && s.Check.Failed:
-		return fmt.Sprintf("The last recorded run passed, but the check `%s` failed or was cancelled on this commit. Its log says why.", s.Check.Name)
-	case r.Passed() && s.Edited && !s.Check.Passed:
-		return "Someone else was the last to edit our comment, and no check confirms its verdict."
+	case len(causes) > 0 || !r.Passed():
+		return causes
+	case s.Check.Failed:
+		return []string{fmt.Sprintf("The last recorded run passed, but the check `%s` failed or was cancelled on this commit. Its log says why.", s.Check.Name)}
+	case s.Edited && !s.Check.Passed:
+		return []string{"Someone else was the last to edit our comment, and no check confirms its verdict."}
 	default:
-		return ""
+		return nil
 	}
 }
 

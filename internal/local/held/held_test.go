@@ -124,3 +124,16 @@ func TestAnOutcomeThatWeCouldNotHaveWrittenIsDamage(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnOlderHeadsPassIsNoneAndCannotBeAccepted(t *testing.T) {
+	r := report(scorecard.Gate{FailOn: scorecard.Never}, nil)
+	s := standing(r, ledger.NewOutcome(r))
+	s.Head = strings.Repeat("c", 40)
+	got, err := Report(7, s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if page := annotate.Markdown(got, annotate.Page{}, annotate.FileBytes); got.Passed() || strings.Contains(page, "accept-gaps") {
+		t.Errorf("passed is %v:\n%s", got.Passed(), page)
+	}
+}
