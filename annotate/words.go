@@ -83,30 +83,6 @@ func paragraphs(f scorecard.Checked, limit int) (all []string) {
 // maxClaims is how many claims about one line are shown.
 const maxClaims = 6
 
-// cost says what was covered, and what it took.
-func (o outline) cost(r *scorecard.Report) string {
-	u, covered := r.Usage, fmt.Sprintf("%s of %s fully reviewed", text.Number(o.Reviewed), text.Count(r.CountFiles().Total(), "file"))
-	if r.Head != "" {
-		covered += fmt.Sprintf(" at %.7s", r.Head)
-	}
-	if u.Credited > 0 {
-		covered += fmt.Sprintf(" (%s unchanged since an earlier run)", text.Number(u.Credited))
-	}
-	parts, tokens := []string{covered}, u.TokensIn+u.TokensOut
-	if u.Delegations > 0 || tokens > 0 {
-		parts = append(parts, fmt.Sprintf("%s (%s reused)", text.Count(u.Delegations, "delegation"), text.Number(u.Reused)), text.Count(tokens, "token"))
-	}
-	if u.TokensCached > 0 {
-		parts[len(parts)-1] += fmt.Sprintf(" (%s cached)", text.Number(u.TokensCached))
-	}
-	if u.Cost.Known {
-		parts = append(parts, text.Dollars(u.Cost.Dollars))
-	} else if tokens > 0 {
-		parts = append(parts, "set `prices`"+labelled(" for ", some(u.Models, 3, code))+" in the policy to see the cost")
-	}
-	return strings.Join(parts, " · ")
-}
-
 // whoMayWaive has words for a report that does not say, too.
 func whoMayWaive(r *scorecard.Report) string {
 	return line(cmp.Or(r.Gate.WhoMayWaive, "someone whom the policy allows"), 500)

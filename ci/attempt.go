@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+
+	"github.com/council-action/council-action/scorecard"
 )
 
 // attempt is one go at a workflow run. Each re-run is another.
@@ -18,6 +20,14 @@ func (r *Runner) attempt() attempt {
 	a := parseAttempt(r.getenv("GITHUB_RUN_ID"), r.getenv("GITHUB_RUN_ATTEMPT"))
 	a.number = max(a.number, 1)
 	return a
+}
+
+// Where returns the repository, and the workflow run if there is one.
+func (r *Runner) Where() (repository string, run scorecard.WorkflowRun) {
+	if a := r.attempt(); a.run != 0 {
+		run = scorecard.WorkflowRun{ID: a.run, Attempt: a.number}
+	}
+	return r.getenv("GITHUB_REPOSITORY"), run
 }
 
 // parseAttempt leaves 0 for what is not a number.

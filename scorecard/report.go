@@ -73,6 +73,10 @@ type Report struct {
 	Gaps     []Gap     `json:"gaps"`
 	Files    []File    `json:"files"`
 	Usage    Usage     `json:"usage"`
+	// Run is zero in a report that is read from a ledger.
+	Run Run `json:"run,omitzero"`
+	// Spending is zero unless the run is counted in a pull request's history.
+	Spending Spending `json:"-"`
 	// Unlisted counts the changed files that Files leaves out. Only a report that is read from a ledger has any.
 	Unlisted FileCounts `json:"-"`
 	// Withheld says that it has a gap from Withhold, which no comment can accept.

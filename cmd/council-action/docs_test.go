@@ -101,7 +101,7 @@ func TestRecipesUseOnlyRealInputs(t *testing.T) {
 		}
 		rig.Must(t, yaml.Unmarshal([]byte(text), &workflow))
 		for _, job := range workflow.Jobs {
-			ours := job.Steps[slices.IndexFunc(job.Steps, func(s step) bool { return strings.HasPrefix(s.Uses, "council-action/") })]
+			ours := job.Steps[slices.IndexFunc(job.Steps, func(s step) bool { return strings.Contains(s.Uses+s.Run, "council-action/council-action") })]
 			for name := range ours.With {
 				holds(t, " "+strings.Join(keys(readAction(t).Inputs), " ")+" ", " "+name+" ")
 			}

@@ -61,11 +61,12 @@ could be made or the run was cancelled.`,
 		Example: `  council-action init        # write the workflows and a policy
   council-action doctor      # is Codex ready?
   council-action backtest    # how often would the gate have stopped us?
+  council-action stats       # what has it caught, and cost?
   council-action plan        # what would be reviewed, and at what cost?
   council-action review      # review the working tree`,
 		Version: a.Version, SilenceErrors: true, SilenceUsage: true, PersistentPreRunE: useBaseURLVariable,
 	}
-	root.AddCommand(a.initCommand(), a.reviewCommand(), a.findingsCommand(), a.planCommand(), a.backtestCommand(),
+	root.AddCommand(a.initCommand(), a.reviewCommand(), a.findingsCommand(), a.planCommand(), a.backtestCommand(), a.statsCommand(),
 		a.doctorCommand(), a.delegateCommand(), a.verifyCommand(), a.actionCommand(), a.hookCommand())
 	root.SetArgs(append([]string{}, joinBooleans(args)...))
 	root.SetIn(a.In)

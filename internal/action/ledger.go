@@ -51,7 +51,7 @@ func (j *reviewJob) recorded(ctx context.Context) review.PullRequestState {
 		Comments: discussion.Ledgers, Unread: discussion.Unread, Backup: kept.Text, Unposted: !kept.Posted,
 		LastWriter: func() ledger.Writer { return lastWriter(ctx, discussion) },
 	}, review.SealKey(j.apiKey()).For(j.ledgerScope()))
-	state := review.PullRequestState{PullRequest: &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, Push: j.push()}
+	state := review.PullRequestState{PullRequest: &scorecard.PullRequest{Number: pr.Number, Head: pr.Head}, Push: j.push(), JobID: j.id}
 	state.Prior = ledger.Prior{Ledger: ledger.Ledger{Pushes: prior.Pushes}}
 	if j.event.Whole(j.scope) {
 		state.HasLedger = true
@@ -124,7 +124,9 @@ func current(now ci.Stored) ledger.Current {
 // summarise stores the ledger, in cache-dir and then in the comment, and returns the report to publish.
 func (j *reviewJob) summarise(ctx context.Context, state review.PullRequestState, result review.Result) *scorecard.Report {
 	if !j.hasLedger() {
-		report, _ := j.finish(ctx).Summarise(ctx, result.Report, func(now ci.Stored) (string, *scorecard.Report) { return now.Ledger(), result.Report })
+		report, _ := j.finish(ctx).Summarise(ctx, result.Report, func(now ci.Stored) (string, *scorecard.Report) {
+			return result.Tab(current(now)), result.Report
+		})
 		return report
 	}
 	var text string
@@ -150,7 +152,7 @@ func (j *reviewJob) summarise(ctx context.Context, state review.PullRequestState
 	return report
 }
 
-// fail says why there is no report. The ledger keeps its findings, and learns who pushed.
+// fail says why there is no report. The ledger keeps its findings, and learns of the run and who pushed.
 func (j *reviewJob) fail(ctx context.Context, cause error) {
 	next := ci.Stored.Ledger
 	if j.hasLedger() {

@@ -2,6 +2,7 @@ package action
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"path/filepath"
 	"sync"
@@ -25,8 +26,10 @@ type reviewJob struct {
 	*job
 	// onlyRefresh writes the comment again from the ledger, for a pull request whose own runs cannot. It calls no model.
 	onlyRefresh bool
-	scope       ci.Scope
-	role        dispatch.Role
+	// id is random, and stands for the job in the pull request's history.
+	id    string
+	scope ci.Scope
+	role  dispatch.Role
 	// target is kept as good as is known, so that a failure at any step lands on the right check.
 	target    ci.Target
 	publisher *ci.Publisher
@@ -39,6 +42,7 @@ type reviewJob struct {
 }
 
 func (j *reviewJob) run(ctx context.Context) (passed bool, _ error) {
+	j.id = rand.Text()
 	report, err := j.review(ctx)
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -135,6 +139,7 @@ func (j *reviewJob) open(ctx context.Context, inputs policy.Settings) (*change.R
 		return nil, nil, err
 	}
 	j.closers = append(j.closers, resources.Close)
+	resources.Run.Repository, resources.Run.Workflow = j.runner.Where()
 	resources.Secrets = append(resources.Secrets, j.apiKey(), j.runner.Input("github-token"), j.runner.Input("policy-token"))
 	if j.role.Delegates() {
 		resources.Runner.Warm()

@@ -156,7 +156,7 @@ func (t *fitter) unlist(s scorecard.Severity) {
 
 // dropAll is for a ledger that someone filled with something other than findings.
 func (t *fitter) dropAll() bool {
-	t.ledger = Ledger{Head: t.ledger.Head, Lost: full}
+	t.ledger = Ledger{Head: t.ledger.Head, Lost: full, History: t.ledger.History}
 	return true
 }
 

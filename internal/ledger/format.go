@@ -34,7 +34,8 @@ func decode(text string, key seal.Key) (l Ledger, sealed bool) {
 		return Ledger{}, false
 	}
 	format, rest, _ := strings.Cut(text, ".")
-	body, mark, _ := strings.Cut(rest, ".")
+	body, rest, _ := strings.Cut(rest, ".")
+	mark, addendum, _ := strings.Cut(rest, ".")
 	number, _ := strconv.Atoi(format)
 	if number > version {
 		return Ledger{Lost: newer}, false
@@ -42,6 +43,9 @@ func decode(text string, key seal.Key) (l Ledger, sealed bool) {
 	l, err := unpack(body)
 	if number != version || err != nil {
 		return Ledger{Lost: damaged}, false
+	}
+	if addendum != "" {
+		l.History = l.History.Join(readAddendum(addendum))
 	}
 	return l, key.Sealed(mark, format, body)
 }
@@ -56,17 +60,30 @@ func (l Ledger) distrusted(key seal.Key) Ledger {
 	return l
 }
 
-func unpack(body string) (Ledger, error) {
+func inflate(body string) ([]byte, error) {
 	inflating, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(body)))
 	if err != nil {
-		return Ledger{}, err
+		return nil, err
 	}
 	data, err := io.ReadAll(io.LimitReader(inflating, maxInflated+1))
+	if len(data) > maxInflated || values(data) > maxValues {
+		return nil, errors.New("past its limit")
+	}
+	return data, err
+}
+
+func deflate(data []byte) string {
+	var packed bytes.Buffer
+	deflating := zlib.NewWriter(&packed)
+	_, _ = deflating.Write(data) // to memory
+	_ = deflating.Close()
+	return base64.RawURLEncoding.EncodeToString(packed.Bytes())
+}
+
+func unpack(body string) (Ledger, error) {
+	data, err := inflate(body)
 	if err != nil {
 		return Ledger{}, err
-	}
-	if len(data) > maxInflated || values(data) > maxValues {
-		return Ledger{}, errors.New("past its limit")
 	}
 	var stored struct {
 		Ledger
@@ -80,6 +97,7 @@ func unpack(body string) (Ledger, error) {
 	if !commit.MatchString(l.Head) {
 		return Ledger{}, errors.New("no commit")
 	}
+	l.History = l.History.bounded()
 	if stored.Overflow {
 		l.Lost = full
 	}
@@ -111,11 +129,7 @@ func (f Finding) valid() bool {
 // encode also returns how many times over a limit the text is, which is at most 1 if it fits.
 func (l Ledger) encode(key seal.Key) (text string, over float64) {
 	data, _ := json.Marshal(l) // strings, numbers and booleans always marshal
-	var packed bytes.Buffer
-	deflating := zlib.NewWriter(&packed)
-	_, _ = deflating.Write(data) // to memory
-	_ = deflating.Close()
-	format, body := strconv.Itoa(version), base64.RawURLEncoding.EncodeToString(packed.Bytes())
+	format, body := strconv.Itoa(version), deflate(data)
 	text = format + "." + body + "." + key.Seal(format, body)
 	return text, max(float64(len(text))/maxText, float64(len(data))/maxInflated, float64(values(data))/maxValues)
 }

@@ -94,14 +94,16 @@ func Open(from Sources, key seal.Key) Prior {
 	if p.Lost != "" {
 		p.Pushes.ByPerson = true // nothing says otherwise
 	}
-	hasSeal := hasLedger && !strings.HasSuffix(from.Comments[0], ".")
+	hasSeal := hasLedger && !strings.Contains(from.Comments[0]+".", "..")
 	if hasSeal && !sealed && key.Exists() && p.Lost == "" {
 		p.Notices = append(p.Notices, "The ledger in this comment was sealed with another key, or edited. "+
 			"Its findings are kept, but it earns no credit, so every file is reviewed again.")
 	}
-	if from.Unposted || !hasLedger || p.Lost != "" {
-		backup, _ := decodeAll([]string{from.Backup}, key)
+	switch backup, backupSealed := decodeAll([]string{from.Backup}, key); {
+	case from.Unposted || !hasLedger || p.Lost != "":
 		p.Ledger = p.takeIn(backup)
+	case backupSealed: // a run that wrote in the same moment may have overwritten it
+		p.History = p.History.Join(backup.History)
 	}
 	return p
 }
@@ -123,6 +125,7 @@ func decodeAll(texts []string, key seal.Key) (all Ledger, sealed bool) {
 }
 
 // takeIn adds what another ledger of the same pull request holds against it. That can only make the gate stricter.
+// It joins their histories too.
 func (l Ledger) takeIn(other Ledger) Ledger {
 	known := worst[string]{}
 	for _, f := range l.Findings {
@@ -136,6 +139,7 @@ func (l Ledger) takeIn(other Ledger) Ledger {
 			l.Findings = append(l.Findings, f)
 		}
 	}
+	l.History = l.History.Join(other.History)
 	l.Head = cmp.Or(l.Head, other.Head)
 	l.Lost = cmp.Or(l.Lost, other.Lost)
 	l.Limits = union(other.Limits, l.Limits)

@@ -34,6 +34,9 @@ type Record struct {
 	Gate    scorecard.Gate
 	// Outcome is nil for a run that came to no report. That of a partial run is not recorded.
 	Outcome *Outcome
+	// This is the run for the history, and Bills are the origins of the shards' outputs that it read.
+	This  Run
+	Bills []string
 }
 
 // Current is a pull request just before its ledger is written.
@@ -58,27 +61,34 @@ type Next struct {
 	Joined []Finding
 	// Forgotten counts the blockers that Text has no room for.
 	Forgotten int
+	// History is the pull request's, with this run. It is zero if the run is not counted.
+	History History
 }
 
 // Next returns the ledger that is to replace the current one.
 func (r Record) Next(now Current) Next {
-	if r.Vouch.Holds() && !r.Prior.key.Exists() && slices.Equal(now.Comments, r.Prior.comments) {
-		return Next{Text: now.Comments[0]} // it has nothing to add, and could not seal the ledger again
-	}
 	overtaken := now.Head != "" && now.Head != r.Head
 	partial := r.Partial || overtaken || r.Prior.unread != nil
+	theirs, sealed := decodeAll(now.Comments, r.Prior.key)
+	theirs.History = r.history(theirs.History, now, overtaken)
 	ours := r.ledger()
+	ours.History = theirs.History
+	if !partial {
+		ours.History = r.following(ours, true)
+	}
+	if r.Vouch.Holds() && !r.Prior.key.Exists() && slices.Equal(now.Comments, r.Prior.comments) {
+		return r.keeping(now.Comments[0], ours.History) // it has nothing else to add, and could not seal the ledger again
+	}
 	if !partial && len(now.Waivers) == 0 && slices.Equal(now.Comments, r.Prior.comments) {
 		return r.write(ours, now)
 	}
-	theirs, sealed := decodeAll(now.Comments, r.Prior.key)
 	trusted := sealed || strings.Join(now.Comments, "") == "" || r.Prior.ours != nil && slices.Equal(now.Comments, r.Prior.comments)
 	if !trusted { // our edit of the comment would make whatever it holds pass for ours
 		theirs = theirs.unsettled()
 	}
 	switch {
-	case overtaken && theirs.Head == now.Head: // the newer commit has its verdict
-		return Next{Text: now.Comments[0]}
+	case overtaken && theirs.Head == now.Head:
+		return r.behind(theirs, now, trusted)
 	case partial:
 		return r.addTo(theirs, ours, now, trusted)
 	default:
@@ -138,6 +148,7 @@ func (r Record) addTo(theirs, ours Ledger, now Current, mayStay bool) Next {
 	added := slices.DeleteFunc(r.lacking(theirs.Findings, ours.Findings), func(f Finding) bool { return f.reopened })
 	merged := theirs
 	merged.Findings = slices.Concat(theirs.Findings, added)
+	merged.History = r.following(Ledger{Findings: added, History: theirs.History}, false)
 	merged.Lost = cmp.Or(theirs.Lost, ours.Lost)
 	merged.Disputes = theirs.Disputes.With(r.Prior.Disputes).With(r.Heard.lost()) // one that was won is heard again, since its proof is not added
 	merged.Pushes = theirs.Pushes.After(r.Push)
@@ -146,8 +157,13 @@ func (r Record) addTo(theirs, ours Ledger, now Current, mayStay bool) Next {
 	}
 	same := len(added) == 0 && merged.Lost == theirs.Lost && merged.Pushes == theirs.Pushes &&
 		maps.Equal(merged.Limits, theirs.Limits) && merged.Disputes.count() == theirs.Disputes.count()
-	if same && mayStay && len(now.Comments) <= 1 {
-		return Next{Text: strings.Join(now.Comments, "")}
+	if text := strings.Join(now.Comments, ""); same && mayStay && len(now.Comments) <= 1 {
+		if text != "" {
+			return r.keeping(text, merged.History)
+		}
+		if !r.worthAComment() {
+			return Next{}
+		}
 	}
 	if len(added) > 0 {
 		merged.Head = cmp.Or(theirs.Head, r.Head)
@@ -157,6 +173,7 @@ func (r Record) addTo(theirs, ours Ledger, now Current, mayStay bool) Next {
 
 func (r Record) write(l Ledger, now Current) (next Next) {
 	next.Text, next.Forgotten = fitter{key: r.Prior.key, gate: r.Gate, openThreads: now.OpenThreads}.fit(l)
+	next.History = l.History
 	return next
 }
 

@@ -54,7 +54,11 @@ func policyRequest(given policy.Values) policy.Request {
 func (t Terminal) open(ctx context.Context, s review.Subject, progress func(line string)) (*review.Resources, error) {
 	cfg := access(s.Settings)
 	cfg.Requester = delegate.LocalRequester(s.Change.Repo.Root)
-	return review.Open(ctx, review.Setup{Repo: s.Change.Repo, OutDir: s.Settings.OutDir, Access: cfg, Version: t.Version, Progress: progress})
+	resources, err := review.Open(ctx, review.Setup{Repo: s.Change.Repo, OutDir: s.Settings.OutDir, Access: cfg, Version: t.Version, Progress: progress})
+	if err == nil {
+		resources.Run.Repository, _ = s.Change.Repo.OriginName(ctx) // a checkout need not have one
+	}
+	return resources, err
 }
 
 func (t Terminal) save(resources *review.Resources, result review.Result, name string) error {

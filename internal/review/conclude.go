@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/council-action/council-action/internal/ledger"
 	"github.com/council-action/council-action/scorecard"
@@ -36,6 +37,7 @@ type Result struct {
 func (c concluder) conclude(ctx context.Context, recalled recalled, found found, judged judged) (Result, error) {
 	storeNotices, err := c.closeStore()
 	prior, parts := c.pull.Prior, c.known
+	parts.run.Seconds = time.Since(parts.run.Started).Round(time.Millisecond).Seconds()
 	parts.coverage = found.coverage
 	parts.findings = ledger.Shown(judged.findings)
 	parts.results = slices.Concat(found.reviews, judged.answers)
@@ -52,7 +54,7 @@ func (c concluder) conclude(ctx context.Context, recalled recalled, found found,
 		parts.notices = slices.Concat(parts.notices, advice)
 	}
 
-	record := c.record(report, recalled, found, judged)
+	record := counted(ctx, c.record(report, recalled, found, judged), parts, report)
 	record.Partial = ctx.Err() != nil || c.pull.PullRequest != nil && c.pull.PullRequest.Head != report.Head
 	return Result{
 		Report: report, Decisions: decisions, WithReused: usageWithReused(parts.results, parts.prices), WentByLedger: recalled.vouch.Holds(),
@@ -84,7 +86,7 @@ func (c concluder) record(report *scorecard.Report, recalled recalled, found fou
 func (r Result) Next(now ledger.Current) (text string, _ *scorecard.Report) {
 	next := r.record.Next(now)
 	if len(next.Joined) == 0 && next.Forgotten == 0 {
-		return next.Text, r.Report
+		return next.Text, withSpending(r.Report, next.History)
 	}
 	parts := r.parts
 	parts.findings, parts.gaps = slices.Clip(parts.findings), slices.Clip(parts.gaps)
@@ -106,5 +108,9 @@ func (r Result) Next(now ledger.Current) (text string, _ *scorecard.Report) {
 			"That run has the gap `%s`, until someone accepts it.", next.Forgotten, scorecard.LedgerUnread))
 	}
 	report, _ := parts.assemble()
-	return next.Text, report
+	if record := r.record; len(next.Joined) > 0 && record.This.Verdict != "" {
+		record.This = record.This.Reporting(report, record.Head)
+		next = record.Next(now)
+	}
+	return next.Text, withSpending(report, next.History)
 }

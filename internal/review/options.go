@@ -2,6 +2,7 @@ package review
 
 import (
 	"slices"
+	"time"
 
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/budget"
@@ -15,6 +16,8 @@ type Options struct {
 	Runner *delegate.Runner
 	// Version is ours. A response is reused only by the version that got it.
 	Version string
+	// Run goes in the report, with its duration.
+	Run scorecard.Run
 	// Secrets are our own credentials, masked wherever they turn up.
 	Secrets []string
 	// Key seals the cache.
@@ -47,6 +50,8 @@ type PullRequestState struct {
 	// Run is the workflow run, if it is the pull request's own job, and Push the event that started it.
 	Run  int64
 	Push ledger.Push
+	// JobID is random. It tells this job from every other in the history.
+	JobID string
 	// Keyless says that the job has no key for the model, and GoesByLedger that it may take the ledger's word for a review of this very commit.
 	Keyless, GoesByLedger bool
 	// GapAdvice is a notice for a report that has gaps.
@@ -81,6 +86,7 @@ func (s PullRequestState) head(reviewed string) string {
 // Unfinished is the record of a run on the commit reviewed that came to no report.
 func (s PullRequestState) Unfinished(reviewed string) ledger.Record {
 	r := ledger.Record{Prior: s.Prior, Head: s.head(reviewed), Run: s.Run, Push: s.Push, Epoch: s.Epoch, Partial: true, Gate: scorecard.Gate{FailOn: scorecard.Never}}
+	r.This = ledger.NewRun(s.JobID, time.Now())
 	if r.Head != reviewed {
 		r.Queued = reviewed
 	}

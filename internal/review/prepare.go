@@ -65,6 +65,7 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 		},
 	}
 	conclude := concluder{known: knownParts(s, p, pull, slices.Concat(intentNotices, opt.Notices)), pull: pull, reviewed: reviewed, closeStore: store.Close}
+	conclude.known.run = opt.Run
 	return steps{recall, find, judge, conclude}, nil
 }
 

@@ -18,6 +18,7 @@ import (
 
 // reportParts are all that a report is made from.
 type reportParts struct {
+	run         scorecard.Run
 	commits     change.Commits
 	pullRequest *scorecard.PullRequest
 	gate        scorecard.Gate
@@ -49,7 +50,7 @@ func (p reportParts) assemble() (*scorecard.Report, []json.RawMessage) {
 	}
 	r := scorecard.Chair(p.scorecards(), gaps, p.gate)
 	r.Base, r.Head = p.commits.Base, p.commits.Head
-	r.PullRequest = p.pullRequest
+	r.PullRequest, r.Run = p.pullRequest, p.run
 	r.Files = p.coverage.files
 	r.Usage = usage(p.results, p.prices)
 	r.Usage.Credited = p.coverage.credited

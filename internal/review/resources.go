@@ -8,12 +8,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/codex"
 	"github.com/council-action/council-action/internal/runfolder"
 	"github.com/council-action/council-action/internal/secrets/seal"
+	"github.com/council-action/council-action/scorecard"
 )
 
 // ErrCancelled stands for whatever error a cancellation caused.
@@ -50,6 +52,7 @@ func Open(ctx context.Context, s Setup) (*Resources, error) {
 	return &Resources{Folder: folder, Options: Options{
 		Runner: runner, Version: s.Version, Secrets: []string{access.APIKey}, Key: SealKey(access.APIKey),
 		ResponsesDir: folder.Path(runfolder.Responses), Progress: s.Progress,
+		Run: scorecard.Run{Started: time.Now().UTC().Truncate(time.Millisecond), Version: s.Version},
 	}}, nil
 }
 

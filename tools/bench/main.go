@@ -32,6 +32,7 @@ type measure struct {
 func (b bench) measures() []measure {
 	return []measure{
 		{"backtest", b.backtest}, // first, since a child's peak memory is never below this process's
+		{"stats", b.stats},
 		{"run", b.wholeRun},
 		{"publish", b.republish},
 		{"request", b.requestSize},

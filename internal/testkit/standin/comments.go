@@ -89,7 +89,9 @@ func pageOf[T any](all []T, server string, h http.Header, r *http.Request) []T {
 	size, page = min(cmp.Or(size, 30), 100), max(page, 1)
 	from, to := min((page-1)*size, len(all)), min(page*size, len(all))
 	if to < len(all) {
-		h.Set("Link", fmt.Sprintf(`<%s%s?per_page=%d&page=%d>; rel="next"`, server, r.URL.Path, size, page+1))
+		next := r.URL.Query()
+		next.Set("page", strconv.Itoa(page+1))
+		h.Set("Link", fmt.Sprintf(`<%s%s?%s>; rel="next"`, server, r.URL.Path, next.Encode()))
 	}
 	return append([]T{}, all[from:to]...)
 }

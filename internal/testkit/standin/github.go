@@ -57,6 +57,7 @@ type GitHub struct {
 	Runs     map[int64]*WorkflowRun
 	ReadOnly bool
 	Latency  time.Duration
+	Limit    RateLimit
 	// RejectPath is a file on which no review comment is accepted.
 	RejectPath string
 	// Releases is a folder of files that are served as any repository's release v1.2.3.
@@ -70,6 +71,8 @@ type GitHub struct {
 	writing atomic.Int32
 	faults  []Fault
 	lastID  int64
+	// elsewhere holds the comments that SayOn added, by repository.
+	elsewhere map[string][]Listed
 }
 
 // Fault makes the next request that matches fail. An empty Method matches any.
@@ -103,7 +106,7 @@ var (
 func NewGitHub(gitDir string) *GitHub {
 	g := &GitHub{
 		gitDir: gitDir, Login: "github-actions[bot]", Author: "author", State: "open",
-		Permissions: map[string]string{}, Runs: map[int64]*WorkflowRun{},
+		Permissions: map[string]string{}, Runs: map[int64]*WorkflowRun{}, elsewhere: map[string][]Listed{Repository: nil},
 	}
 	api, repo := http.NewServeMux(), APIPath+"/repos/"+Repository
 	pull, issue := fmt.Sprint(repo, "/pulls/", PullNumber), fmt.Sprint(repo, "/issues/", PullNumber)
@@ -116,6 +119,8 @@ func NewGitHub(gitDir string) *GitHub {
 	route(api, "PATCH "+repo+"/check-runs/{id}", g.updateCheck)
 	route(api, "GET "+repo+"/commits/{sha}/check-runs", g.listChecks)
 	route(api, "GET "+issue+"/comments", g.list(&g.Comments))
+	route(api, "GET "+APIPath+"/repos/{owner}/{repo}/issues/comments", g.listRepositoryComments)
+	route(api, "GET "+APIPath+"/orgs/{org}/repos", g.listRepositories)
 	route(api, "POST "+issue+"/comments", g.createComment)
 	route(api, "PATCH "+repo+"/issues/comments/{id}", g.edit(&g.Comments))
 	route(api, "DELETE "+repo+"/issues/comments/{id}", g.deleteComment)
@@ -228,7 +233,9 @@ func (g *GitHub) serveAPI(api http.Handler, w http.ResponseWriter, r *http.Reque
 		refuse(w, &refusal{f.Status, http.StatusText(f.Status)})
 		return
 	}
-	switch {
+	switch limited := g.Limit.admit(w.Header()); {
+	case limited != nil:
+		refuse(w, limited)
 	case r.Header.Get("Authorization") != "Bearer "+Token:
 		refuse(w, &refusal{http.StatusUnauthorized, "Bad credentials"})
 	case writes && g.ReadOnly:

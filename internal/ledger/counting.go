@@ -1,0 +1,49 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/council-action/council-action/scorecard"
+)
+
+// history returns all that the comments and the copy in cache-dir know of, and this run. posted is the comments'.
+func (r Record) history(posted History, now Current, overtaken bool) History {
+	h := posted.Join(r.Prior.History)
+	h.Late = h.Late || h.IsZero() && len(now.Comments) > 0
+	this := r.This
+	if overtaken || r.Prior.unread != nil {
+		this.Verdict = "" // it neither begins nor ends a block
+	}
+	return h.with(this, r.Bills)
+}
+
+// worthAComment reports whether the run alone is a reason for a ledger, where there is none.
+func (r Record) worthAComment() bool {
+	passed := (&scorecard.Report{Verdict: r.This.Verdict, Gate: r.Gate}).Passed()
+	return (r.This.spent() || r.This.Verdict != "") && (r.Queued == "" || !passed)
+}
+
+// behind only counts a run, for a pull request whose newer commit has its verdict in theirs.
+func (r Record) behind(theirs Ledger, now Current, mayStay bool) Next {
+	switch {
+	case mayStay:
+		return r.keeping(now.Comments[0], theirs.History)
+	case r.This.spent():
+		theirs.Lost = cmp.Or(theirs.Lost, r.Prior.Lost)
+		return r.write(theirs, now)
+	default: // any edit of ours would make whatever the comment holds pass for ours
+		return Next{Text: now.Comments[0]}
+	}
+}
+
+// Tab returns a ledger that holds only a history, for a review that keeps no findings and gives the pull request no verdict.
+func (r Record) Tab(now Current) string {
+	r.This.Head, r.This.Verdict = "", ""
+	if !r.This.spent() && strings.Join(now.Comments, "") == "" && slices.Contains(r.This.Gaps, scorecard.Cancelled) {
+		return ""
+	}
+	theirs, _ := decodeAll(now.Comments, r.Prior.key)
+	return r.write(Ledger{History: r.history(theirs.History, now, false)}, now).Text
+}
