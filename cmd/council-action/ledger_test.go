@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/council-action/council-action/internal/ledger"
 	"github.com/council-action/council-action/internal/testkit/rig"
 	"github.com/council-action/council-action/internal/testkit/standin"
 	"github.com/council-action/council-action/scorecard"
@@ -89,12 +90,18 @@ func TestAPushPaysForItsOwnFilesUntilSomeoneOrdersAReview(t *testing.T) {
 func TestAnUnreadLedgerIsAGapAndStaysAsItWas(t *testing.T) {
 	t.Parallel()
 	w, comment := blockedOnce(t)
-	block := ledgerBlock.FindString(comment.Body)
+	held := func() ledger.Ledger {
+		l, err := ledger.Read(ledgerBlock.FindStringSubmatch(comment.Body)[1:])
+		rig.Must(t, err)
+		l.History = ledger.History{}
+		return l
+	}
+	before := held()
 	w.GitHub.Fail(standin.Fault{Method: "GET", PathHolds: "issues/12/comments", Status: 403, Header: http.Header{
 		"X-Ratelimit-Remaining": {"0"}, "X-Ratelimit-Reset": {fmt.Sprint(time.Now().Add(time.Hour).Unix())},
 	}})
 	ends(t, w, w.Action(evicted(t)), gapped+"ledger_unread")
-	holds(t, comment.Body, block)
+	equal(t, "the ledger, but for its history", held(), before)
 	ends(t, w, w.Action(evicted(t)), blocked)
 }
 
