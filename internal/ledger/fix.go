@@ -19,6 +19,8 @@ type Fix struct {
 	Removed bool   `json:"removed,omitempty"`
 	// Exact says that the fix was in the white space, which otherwise does not count.
 	Exact bool `json:"exact,omitempty"`
+	// Bytes is the run's size without white space, if its line breaks do not count either. Digest is then of the lines joined.
+	Bytes int `json:"bytes,omitempty"`
 }
 
 // NewFix records that the lines first to last of after were added, or that those of before were removed. Where the file
@@ -38,6 +40,9 @@ func NewFix(path string, first, last int, removed bool, before, after []string) 
 			run = run[:min(len(run), maxFixLines)]
 			fix.Digest = digest(run)
 			fix.Lines = len(run)
+			if joined := strings.Join(run, ""); !exact && len(joined) <= maxJoinedBytes {
+				fix.Digest, fix.Bytes = digest([]string{joined}), len(joined)
+			}
 			if fix.count(with) > fix.count(without) {
 				fix.Count = fix.count(after)
 				return fix
@@ -63,6 +68,9 @@ func (f Fix) Stands(lines []string) bool {
 
 func (f Fix) count(lines []string) (n int) {
 	lines = f.normal(lines)
+	if f.Bytes > 0 {
+		return f.countJoined(lines)
+	}
 	for end := f.Lines; f.Lines > 0 && f.Lines <= maxFixLines && end <= len(lines); end++ {
 		if digest(lines[end-f.Lines:end]) == f.Digest {
 			n++
@@ -71,8 +79,27 @@ func (f Fix) count(lines []string) (n int) {
 	return n
 }
 
-// maxFixLines bounds the work of count. A longer fix is known by its first lines.
-const maxFixLines = 20
+// countJoined counts the runs of whole lines that are the fix, however a formatter has wrapped it.
+func (f Fix) countJoined(lines []string) (n int) {
+	first, size := 0, 0
+	for last, line := range lines {
+		size += len(line)
+		for size > min(f.Bytes, maxJoinedBytes) {
+			size -= len(lines[first])
+			first++
+		}
+		if size == f.Bytes && digest([]string{strings.Join(lines[first:last+1], "")}) == f.Digest {
+			n++
+		}
+	}
+	return n
+}
+
+// These bound the work of count. A longer fix is known by its first lines, and a larger one with its line breaks.
+const (
+	maxFixLines    = 20
+	maxJoinedBytes = 2000
+)
 
 func digest(lines []string) string { return text.Digest(lines...)[:12] }
 

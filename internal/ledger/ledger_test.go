@@ -39,7 +39,7 @@ func sample() Ledger {
 	open.Judged = true
 	open.Quote = "call"
 	open.Opinion = &scorecard.Opinion{Upheld: true, Reason: "It holds."}
-	fixed.Status, fixed.Fix = scorecard.Fixed, NewFix("b.ts", 1, 1, false, nil, []string{"guard()"})
+	fixed.Status, fixed.Fix = scorecard.Fixed, &Fix{Path: "b.ts", Digest: digest([]string{"guard()"}), Lines: 1, Count: 1}
 	return Ledger{
 		Head: head, Job: Job{Run: 77, Head: head}, Credit: NewCredit(files, both, key), Findings: []Finding{open, fixed},
 		Limits: map[string]scorecard.Severity{"c5 " + open.ID: scorecard.Nit},

@@ -39,12 +39,38 @@ func (f Finding) withProof(code Code) (_ Finding, stands bool) {
 		var lines Fix
 		lines, stands = code.Stands(*proof.Code)
 		proof.Code = &lines
+		f.Opinion = citing(f.Opinion, f.proofPlace(code))
 	case f.Rule != nil:
 		var place scorecard.Location
 		place, stands = code.FindRule(f.Path, f.Rule.Ref(), proof.RuleQuote)
 		f.Rule = &place
+		f.Opinion = citing(f.Opinion, place)
 	}
 	return f, stands
+}
+
+// proofPlace returns where the code that refuted the finding is now. It has no lines if the opinion's quote no longer tells them.
+func (f Finding) proofPlace(code Code) scorecard.Location {
+	file := scorecard.Location{Path: f.Proof.Code.Path}
+	if f.Opinion == nil {
+		return file
+	}
+	cited := scorecard.ParseTarget(f.Opinion.Target)
+	cited.Path = file.Path
+	if m, found := code.Find(cited.Ref(), f.Opinion.Evidence); found {
+		return m.Location
+	}
+	return file
+}
+
+// citing returns an opinion with place as its target. A ledger that was short of room keeps no opinion, so o may be nil.
+func citing(o *scorecard.Opinion, place scorecard.Location) *scorecard.Opinion {
+	if o == nil {
+		return nil
+	}
+	moved := *o
+	moved.Target = place.Ref()
+	return &moved
 }
 
 // settled reports whether the finding is refuted for as long as its proof lasts.
