@@ -2,18 +2,26 @@ package annotate
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/council-action/council-action/scorecard"
 )
 
-// DisputeAnswer writes the reply to a dispute of f.
+// DisputeAnswer writes the reply to a dispute of f. It is true of the report, in which the line may have other claims, or the finding be fixed.
 func DisputeAnswer(r *scorecard.Report, page Page, f scorecard.Checked, d scorecard.Dispute) string {
 	v := &view{Page: page, Report: r, room: room{files: 8, text: 2000}}
-	return render("answer.md.tmpl", struct {
+	open := slices.IndexFunc(r.Findings, func(other scorecard.Checked) bool { return other.ID == f.ID && other.Status == scorecard.Open })
+	answer := struct {
 		viewOf
 		Dispute scorecard.Dispute
-	}{v.With(f), d})
+		// Open is what is still open under the finding's id, or nil.
+		Open *scorecard.Checked
+	}{viewOf: v.With(f), Dispute: d}
+	if open >= 0 {
+		answer.Open = &r.Findings[open]
+	}
+	return render("answer.md.tmpl", answer)
 }
 
 // maxURL stays well below the 8 KiB that GitHub takes for a request's address.

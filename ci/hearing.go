@@ -96,13 +96,15 @@ func (h *hearing) fault(cmd postedCommand) string {
 		return "no finding can be disputed while `second-opinion` is off. " + h.waiveInstead(cmd)
 	case undisputable != "":
 		return fmt.Sprintf("`%s` cannot be disputed, because %s. %s", cmd.id, undisputable, h.waiveInstead(cmd))
+	case h.answered(cmd):
+		return fmt.Sprintf("this dispute of `%s` has been heard, and an edit does not have it heard again. A new argument takes a new comment", cmd.id)
 	default:
 		return ""
 	}
 }
 
 func (h *hearing) waiveInstead(cmd postedCommand) string {
-	return fmt.Sprintf("To let it through, %s comments `/council waive %s REASON`", cmp.Or(h.auth.rules.Who, "a maintainer"), cmd.id)
+	return fmt.Sprintf("If it blocks the merge, %s can comment `/council waive %s REASON`", cmp.Or(h.auth.rules.Who, "a maintainer"), cmd.id)
 }
 
 // needsReview reports whether someone with write access asks for what the pull request's own runs cannot do.

@@ -87,6 +87,9 @@ func merge(cards []Scorecard) []Checked {
 		m.Personas = slices.Compact(slices.Sorted(slices.Values(append(m.Personas, f.Personas...))))
 		m.Since, m.Dismissed = cmp.Or(m.Since, f.Since), m.Dismissed && (f.Dismissed || m.Severity.Above(f.Severity))
 		m.Disputable = m.Disputable || f.Disputable
+		if len(m.Disputes) == 0 { // one that needs no model has none
+			m.Disputes = f.Disputes
+		}
 		if !strings.Contains(m.Claim, f.Claim) {
 			m.Claims = append(slices.Clone(m.AllClaims()), Claim{f.Claim, f.Ask, f.Severity})
 		}

@@ -69,7 +69,7 @@ func TestWhatBecomesOfAnEarlierFinding(t *testing.T) {
 		f := finding(1, c.severity)
 		f.Status, f.Fix = c.status, c.fix
 		carried := Ledger{Findings: []Finding{f}}.Carry(c.code, gate, map[string]bool{"a.ts": c.credited}, Waivers{})
-		got := Shown(DropSuperseded(carried, gate, map[string]bool{"b.ts": c.reviewed}))
+		got := Shown(DropSuperseded(carried, gate, map[string]bool{"b.ts": c.reviewed}, nil))
 		if describe(got) != c.want || len(got) > 0 && got[0].ID != f.ID {
 			t.Errorf("%+v: got %q", c, describe(got))
 		}
@@ -86,7 +86,7 @@ func TestRewordingsKeepTheIDAndDoNotPileUp(t *testing.T) {
 		fresh.Since = ""
 		fresh.WordedAt = ""
 		fresh.Claim = fmt.Sprint("Wording ", push)
-		findings := DropSuperseded(Join(l.Carry(code{there: true}, gate, nil, Waivers{}), []Finding{fresh}, gate), gate, map[string]bool{"b.ts": true})
+		findings := DropSuperseded(Join(l.Carry(code{there: true}, gate, nil, Waivers{}), []Finding{fresh}, gate), gate, map[string]bool{"b.ts": true}, nil)
 		l = opened(Record{Head: strings.Repeat(fmt.Sprint(push), 40), Findings: findings, Gate: gate}.Next(Current{}).Text).Ledger
 		if len(l.Findings) != 2 || l.Findings[0].Claim != first.Claim || l.Findings[1].Claim != fresh.Claim || l.Findings[1].ID != first.ID || l.Findings[1].Since != head {
 			t.Fatalf("after push %d: %+v", push, l.Findings)
@@ -127,7 +127,7 @@ func TestOnlyACheckThatExaminedTheFileFixesItsFinding(t *testing.T) {
 		"renamed":            {code{}, []Finding{renamed}, "blocker open b.ts:2"},
 		"replaced":           {code{}, []Finding{replaced}, "blocker fixed b.ts:2; blocker open b.ts:2"},
 	} {
-		got := DropSuperseded(Join(Ledger{Findings: []Finding{leak}}.Carry(c.code, gate, nil, Waivers{}), c.fresh, gate), gate, map[string]bool{"b.ts": true})
+		got := DropSuperseded(Join(Ledger{Findings: []Finding{leak}}.Carry(c.code, gate, nil, Waivers{}), c.fresh, gate), gate, map[string]bool{"b.ts": true}, nil)
 		if describe(got) != c.want || len(got) > 0 && got[0].ID != leak.ID || len(got) > 1 && got[1].ID == leak.ID {
 			t.Errorf("%s: %+v", name, got)
 		}
@@ -137,7 +137,7 @@ func TestOnlyACheckThatExaminedTheFileFixesItsFinding(t *testing.T) {
 func TestALooserGateForOneRunLosesNoBlocker(t *testing.T) {
 	never := scorecard.Gate{FailOn: scorecard.Never}
 	l := opened(Record{Head: head, Findings: []Finding{finding(1, scorecard.Blocker)}, Gate: gate}.Next(Current{}).Text)
-	if got := DropSuperseded(l.Carry(code{there: true}, never, nil, Waivers{}), never, map[string]bool{"b.ts": true}); describe(got) != "blocker open b.ts:9" {
+	if got := DropSuperseded(l.Carry(code{there: true}, never, nil, Waivers{}), never, map[string]bool{"b.ts": true}, nil); describe(got) != "blocker open b.ts:9" {
 		t.Errorf("got %q", describe(got))
 	}
 }

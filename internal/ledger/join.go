@@ -77,8 +77,9 @@ func adopt(all []Finding) []Finding {
 	return all
 }
 
-// DropSuperseded decides between carried and new findings, once opinions and rechecks are in. reviewed holds the files that this run reviewed whole.
-func DropSuperseded(all []Finding, gate scorecard.Gate, reviewed map[string]bool) []Finding {
+// DropSuperseded decides between carried and new findings, once opinions and rechecks are in. reviewed holds the files that this run
+// reviewed whole, and heard its disputes: a finding that has just stood one is not dropped only because the review left it out.
+func DropSuperseded(all []Finding, gate scorecard.Gate, reviewed map[string]bool, heard Disputes) []Finding {
 	all = withoutSettled(adopt(all)) // an answer may have moved or settled either kind
 	// The worst severity that is alive on each line, and that this run's review gave in each voice.
 	alive := worst[string]{}
@@ -105,7 +106,7 @@ func DropSuperseded(all []Finding, gate scorecard.Gate, reviewed map[string]bool
 		case f.blocks(gate): // of a persona's many wordings, the first and the last are kept
 			return f.WordedAt != first[f.voice()] && fresh.reaches(f.voice(), f.Severity)
 		default:
-			return reviewed[f.Path] && !f.reopened || fresh.reaches(f.voice(), f.Severity)
+			return reviewed[f.Path] && !f.reopened && len(heard[f.ID]) == 0 || fresh.reaches(f.voice(), f.Severity)
 		}
 	})
 	for _, f := range all {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/ledger"
 	"github.com/council-action/council-action/internal/review/calls"
 	"github.com/council-action/council-action/internal/review/dispatch"
@@ -41,27 +42,51 @@ func (j judger) judge(ctx context.Context, recalled recalled, found found) judge
 		fresh[i].Rules = j.terms.Rules.RulesDigest(f.Path)
 	}
 	findings := ledger.Join(recalled.carried, fresh, j.terms.Gate)
-	pleas, notices := j.pending(findings)
+	pleas, notices := j.pending(findings, recalled.waivers)
 	if recalled.vouch.Holds() || j.terms.Queued || !j.terms.Carried {
 		pleas = nil // this run has no model, or could not record the answer
 	}
 	questions := opinion.Questions(findings, recalled.waivers, pleas, j.terms)
 	answers := j.dispatcher.Run(ctx, "second opinions and rechecks", j.builder.Questions(questions, found.batches))
 	findings, heard := j.rulings.Apply(findings, questions, calls.Answers(answers))
-	return judged{findings: ledger.DropSuperseded(findings, j.terms.Gate, found.coverage.reviewed), answers: answers, heard: heard, notices: notices}
+	findings = ledger.DropSuperseded(findings, j.terms.Gate, found.coverage.reviewed, heard)
+	answers, postponed := postpone(questions, answers)
+	return judged{findings: findings, answers: answers, heard: heard, notices: slices.Concat(notices, postponed)}
+}
+
+// postpone turns the gaps of each dispute that got no answer into a notice. Nothing went unreviewed, so they must not fail the gate.
+func postpone(questions []opinion.Question, answers []dispatch.Result) (kept []dispatch.Result, notices []string) {
+	for i, answer := range answers {
+		gaps := answer.Gaps()
+		lost := slices.IndexFunc(gaps, func(g scorecard.Gap) bool { return !g.Recovered })
+		if questions[i].Kind != delegate.Dispute || lost < 0 || answer.Withheld == scorecard.Cancelled {
+			kept = append(kept, answer)
+			continue
+		}
+		notices = append(notices, fmt.Sprintf("A dispute by `%s` could not be heard (`%s`), so it is not counted, and the next review tries again. %s",
+			questions[i].Plea.By, gaps[lost].Class, gaps[lost].Cause()))
+		if answer.Withheld == "" { // the call was made, so what it spent counts
+			answer.Response.Failures = nil
+			kept = append(kept, answer)
+		}
+	}
+	return kept, notices
 }
 
 // pending returns the disputes that are still to be heard, and says why any that is about an open finding will not be.
-func (j judger) pending(findings []ledger.Finding) (pleas []ledger.Plea, notices []string) {
+func (j judger) pending(findings []ledger.Finding, waivers ledger.Waivers) (pleas []ledger.Plea, notices []string) {
 	counted := j.heardBefore
 	for _, plea := range j.pleas {
-		open := slices.ContainsFunc(findings, func(f ledger.Finding) bool { return f.ID == plea.ID && f.Status == scorecard.Open })
-		if !open || counted.Heard(plea) {
+		open := func(f ledger.Finding) bool { return f.ID == plea.ID && f.Status == scorecard.Open }
+		if !slices.ContainsFunc(findings, open) || counted.Heard(plea) {
 			continue
 		}
 		why := counted.Refusal(plea.ID, findings)
-		if !j.terms.SecondOpinions {
+		switch {
+		case !j.terms.SecondOpinions:
 			why = "`second-opinion` is off"
+		case !slices.ContainsFunc(findings, func(f ledger.Finding) bool { return open(f) && waivers.Of(f.Checked) == nil }):
+			why = "it is waived"
 		}
 		if why != "" {
 			notices = append(notices, fmt.Sprintf("The dispute of `%s` by `%s` is not heard: %s.", plea.ID, plea.By, why))

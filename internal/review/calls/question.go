@@ -50,8 +50,12 @@ func (b Builder) Questions(questions []opinion.Question, batches []plan.Batch) (
 			personas = append(personas, f.Persona())
 		}
 		slices.Sort(personas)
+		fingerprint := b.fingerprint(t, files)
+		if q.Kind == delegate.Dispute { // each gets its own hearing, even in the words of an earlier one
+			fingerprint = text.Digest(fingerprint, q.Plea.Comment)
+		}
 		calls = append(calls, dispatch.Call{
-			Task: t, Files: files, Personas: slices.Compact(personas), Finding: f.ID, Tokens: t.EstimatedTokens(), Fingerprint: b.fingerprint(t, files),
+			Task: t, Files: files, Personas: slices.Compact(personas), Finding: f.ID, Tokens: t.EstimatedTokens(), Fingerprint: fingerprint,
 		})
 	}
 	return calls
