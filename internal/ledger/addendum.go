@@ -11,6 +11,9 @@ import (
 // A run that cannot seal a ledger again leaves its body and seal as they are. What it adds to
 // the history follows them, packed like the body: VERSION.BODY.SEAL.ADDENDUM. Nothing of the gate's rests on it.
 
+// spareText is the room that a full ledger leaves for the runs which only add to its history.
+const spareText = 800
+
 // readAddendum returns no history for one that is damaged.
 func readAddendum(addendum string) (h History) {
 	data, err := inflate(addendum)

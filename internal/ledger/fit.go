@@ -73,7 +73,10 @@ func (t fitter) fit(l Ledger) (text string, forgotten int) {
 	return t.text, t.forgotten
 }
 
-func (t *fitter) encode() { t.text, t.over = t.ledger.encode(t.key) }
+func (t *fitter) encode() {
+	t.text, t.over = t.ledger.encode(t.key)
+	t.over = max(t.over, float64(len(t.text))/(maxText-spareText))
+}
 
 func (t *fitter) worth(f Finding) worth {
 	switch {

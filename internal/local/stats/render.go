@@ -3,6 +3,7 @@ package stats
 import (
 	"embed"
 	"fmt"
+	"regexp"
 	"strings"
 	"text/template"
 	"time"
@@ -19,8 +20,8 @@ const (
 	mostUnread = 50
 	// mostWeeks is how many bars a chart has.
 	mostWeeks = 26
-	// columnWidth is where a terminal's column wraps.
-	columnWidth = 48
+	// Where a terminal's paragraph wraps, and where a column does.
+	pageWidth, columnWidth = 100, 44
 )
 
 var (
@@ -28,6 +29,9 @@ var (
 	layoutFiles embed.FS
 	layouts     = template.Must(template.New("").Funcs(template.FuncMap{"count": text.Count}).ParseFS(layoutFiles, "layouts/*.tmpl"))
 )
+
+// padding is what WrapSoft fills a line with.
+var padding = regexp.MustCompile(`(?m) +$`)
 
 // view is what the layout sees. Every text that is not ours passes through Prose or Table.
 type view struct {
@@ -52,12 +56,12 @@ func render(v view) string {
 	}
 	var wrapped strings.Builder
 	for line := range strings.Lines(b.String()) {
-		if isTable := strings.IndexAny(line, "┌├│└") == 0; !isTable && line != "\n" {
-			line = annotate.Paragraph("", line)
+		if isTable := strings.IndexAny(line, "┌├│└") == 0; !isTable {
+			line = prettytext.WrapSoft(strings.TrimSuffix(line, "\n"), pageWidth) + "\n"
 		}
 		wrapped.WriteString(line)
 	}
-	return wrapped.String()
+	return padding.ReplaceAllString(wrapped.String(), "")
 }
 
 func (v view) Start() string { return v.Since.Format("2006-01-02 15:04 MST") }
