@@ -70,6 +70,9 @@ func (c *Client) discussion(ctx context.Context, pr PullRequest, name string) *D
 	if d.err == nil {
 		d.findSummaries()
 	}
+	if d.err == nil && len(d.summaries) == 0 {
+		d.findDisplacedSummary(ctx)
+	}
 	if !denied(d.err) {
 		d.Unread = d.err
 	}
@@ -89,6 +92,21 @@ func (d *Discussion) findSummaries() {
 		d.summaries = append(d.summaries, c)
 		d.Ledgers = append(d.Ledgers, summary.ledger)
 	}
+}
+
+// findDisplacedSummary looks for a summary above whose marker someone has typed. GitHub must say that they did:
+// other workflows post under our login too, and may repeat anyone's text.
+func (d *Discussion) findDisplacedSummary(ctx context.Context) {
+	marked := slices.DeleteFunc(slices.Clone(d.comments), func(c comment) bool { return !d.ours(c) || !strings.Contains(c.Body, d.marker()) })
+	edits, _ := d.client.lastEdits(ctx, marked...) // a comment that it has no answer for is passed over
+	i := slices.IndexFunc(marked, func(c comment) bool { return edits[c.key()].byOther(c) })
+	if i < 0 {
+		return
+	}
+	_, afterMarker, _ := strings.Cut(marked[i].Body, d.marker())
+	d.summary = parseSummary(afterMarker)
+	d.summaries = marked[i : i+1]
+	d.Ledgers = []string{d.summary.ledger}
 }
 
 // SummaryEdited reports whether someone other than us was the last to write a summary comment of ours. With an error, GitHub did not say.

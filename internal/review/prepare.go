@@ -60,7 +60,7 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 		builder: builder, dispatcher: dispatcher, pleas: pull.Pleas, heardBefore: pull.Prior.Disputes,
 		rulings: opinion.Judge{Code: past, Rules: s.InForce, Head: head},
 		terms: opinion.Terms{
-			Gate: settings.Gate(), SecondOpinions: settings.SecondOpinion, Carried: role.Rechecks() && !p.SkipAuthor,
+			Gate: settings.Gate(), SecondOpinions: settings.SecondOpinion, Carried: role.Rechecks(),
 			Queued: head != s.Change.Commits.Head, Since: past.Since, Rules: s.InForce,
 		},
 	}

@@ -3,6 +3,7 @@ package opinion
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/change/evidence"
@@ -154,7 +155,7 @@ func recheckLeft(f ledger.Finding, o *scorecard.Opinion, code Code, head string)
 		f = moved(f, cause, o)
 		f.CheckedAt = head
 		return f
-	case o.Upheld && !found && o.Evidence != "" && !old(o):
+	case o.Upheld && !found && o.Evidence != "" && !old(o) && !repeatsQuote(f, o):
 		return f // it says that the change is the cause, and cannot show where
 	case !o.Upheld && !f.InBase:
 		f.Status, f.Gone = scorecard.Fixed, false
@@ -162,6 +163,12 @@ func recheckLeft(f ledger.Finding, o *scorecard.Opinion, code Code, head string)
 	default:
 		return dormant(f)
 	}
+}
+
+// repeatsQuote reports whether an opinion quotes only the finding's own lines, which says nothing of what the change does now.
+func repeatsQuote(f ledger.Finding, o *scorecard.Opinion) bool {
+	quote := evidence.Squeeze(o.Evidence)
+	return quote == evidence.Squeeze(f.Evidence) || strings.Contains(evidence.Squeeze(f.SearchQuote()), quote)
 }
 
 // dormant sets aside a finding in which the change no longer has a part.
