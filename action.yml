@@ -68,7 +68,7 @@ inputs:
   out-dir:
     description: Folder that gets the run's files. Unset means .council.
   cache-dir:
-    description: Folder of responses to reuse. With none, every file is reviewed again. Unset means one outside the checkout.
+    description: Folder of responses to reuse, and of a scan's ledger. With none, every file is reviewed again. Unset means one outside the checkout.
   shard:
     description: This matrix job's share of the plan, such as 2/8. It publishes nothing.
   collect:
@@ -168,12 +168,14 @@ runs:
 
     - name: Find the responses to reuse
       id: reuse
-      if: inputs.collect == '' && steps.comment.outputs.answers != 'true'
+      if: steps.comment.outputs.answers != 'true'
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
         ACTION_PATH: ${{ github.action_path }}
         CACHE_DIR: ${{ inputs.cache-dir }}
+        COLLECT: ${{ inputs.collect }}
+        SCAN_SCOPE: ${{ inputs.name }} ${{ inputs.head || github.ref }}
         SCOPE: ${{ inputs.name }} ${{ inputs.shard }} ${{ inputs.paths }} ${{ inputs.pull-request || github.event.pull_request.number }}
       run: bash "$ACTION_PATH/scripts/action/reuse.sh"
 
@@ -185,6 +187,17 @@ runs:
         path: ${{ steps.reuse.outputs.folder }}
         key: ${{ steps.reuse.outputs.key }}
         restore-keys: ${{ steps.reuse.outputs.prefix }}
+
+    # It has an entry of its own, which only a scan that wrote it saves. Among the responses, a push or a
+    # narrowed scan that ended later would bring an older one back, and shards would never see the collecting job's.
+    - name: Restore the scan's ledger
+      if: steps.reuse.outputs.scan-key != '' && steps.cache.outputs.untrusted != 'true'
+      continue-on-error: true
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ steps.reuse.outputs.folder }}/scans
+        key: ${{ steps.reuse.outputs.scan-key }}
+        restore-keys: ${{ steps.reuse.outputs.scan-prefix }}
 
     - name: Review
       id: review
@@ -230,6 +243,14 @@ runs:
         INPUT_COLLECT: ${{ inputs.collect }}
       # The runner signals only the step's own process, so a cancellation reaches us only through exec.
       run: exec bash "$ACTION_PATH/scripts/action/run.sh"
+
+    - name: Save the scan's ledger
+      if: always() && steps.review.outputs.remembered == 'true' && steps.reuse.outputs.scan-key != '' && steps.cache.outputs.untrusted != 'true'
+      continue-on-error: true
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ steps.reuse.outputs.folder }}/scans
+        key: ${{ steps.reuse.outputs.scan-key }}
 
     - name: Save the responses
       if: always() && steps.reuse.outputs.key != '' && steps.cache.outputs.untrusted != 'true'

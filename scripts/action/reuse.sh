@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Names the folder of responses, and its key in the Actions cache.
+# Names the folder of responses, and the keys of those and of a scan's ledger in the Actions cache.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 source "$ACTION_PATH/scripts/lib.sh"
@@ -20,9 +20,20 @@ fi
 
 mkdir -p "$folder"
 folder=$(cd "$folder" && pwd) # the cache refuses a path with ..
-digest=$(printf '%s' "$SCOPE" | sha256)
-prefix=council-responses-${digest:0:16}-
 output folder "$folder"
-output prefix "$prefix"
-# A cache entry cannot be replaced, so each run saves its own and restores the newest.
-output key "$prefix$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT-$RANDOM"
+
+# name_entry OUTPUT_PREFIX KIND SCOPE. A cache entry cannot be replaced, so each run saves its own and restores the newest.
+name_entry() {
+  local digest prefix
+  digest=$(printf '%s' "$3" | sha256)
+  prefix=council-$2-${digest:0:16}-
+  output "$1prefix" "$prefix"
+  output "$1key" "$prefix$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT-$RANDOM"
+}
+
+if [[ -z ${COLLECT:-} ]]; then
+  name_entry "" responses "$SCOPE"
+fi
+case ${GITHUB_EVENT_NAME:-} in
+  schedule | workflow_dispatch | push) name_entry scan- scan "$SCAN_SCOPE" ;;
+esac
