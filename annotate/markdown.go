@@ -123,7 +123,7 @@ func (v *view) Cost() string  { return v.cost(v.Report) }
 
 func (v *view) NextStep() string {
 	answer, step := v.nextStep(v.Report)
-	return "**" + answer + "**" + labelled(" ", step) + labelled(" ", v.progress())
+	return "**" + answer + "**" + labelled(" ", step) + labelled(" ", v.progress(v.Report))
 }
 
 func (v *view) Age(f scorecard.Checked) string { return v.age(v.Report, f) }

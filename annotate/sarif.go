@@ -110,7 +110,7 @@ func SARIF(r *scorecard.Report, name, version string) []byte {
 	}
 	run.Invocations = []sarifInvocation{invocation}
 
-	open := r.Open()
+	open := r.Standing() // an upload closes the alert of each finding that it lacks
 	for _, f := range open[:min(len(open), maxSARIFResults)] {
 		run.Results = append(run.Results, newSARIFResult(f))
 	}

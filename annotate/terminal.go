@@ -69,7 +69,7 @@ func Text(r *scorecard.Report, colour bool) string {
 		style = yellow
 	}
 	answer, step := o.nextStep(r)
-	fmt.Fprintf(t, "%s\n%s\n%s\n", t.paint(style, o.title(r)+"."), strings.TrimSpace(answer+labelled(" ", step)+labelled(" ", o.progress())), t.paint(dim, o.cost(r)))
+	fmt.Fprintf(t, "%s\n%s\n%s\n", t.paint(style, o.title(r)+"."), strings.TrimSpace(answer+labelled(" ", step)+labelled(" ", o.progress(r))), t.paint(dim, o.cost(r)))
 	return t.String()
 }
 

@@ -14,10 +14,16 @@ import (
 // queued reports whether the report is of a merge group, whose commit is not the pull request's.
 func queued(r *scorecard.Report) bool { return r.PullRequest != nil && r.PullRequest.Head != r.Head }
 
-func older(r *scorecard.Report, f scorecard.Checked) bool { return f.Since != "" && f.Since != r.Head }
+// older reports whether an earlier commit's review had the finding. Scans are compared with each other, even on one commit.
+func older(r *scorecard.Report, f scorecard.Checked) bool {
+	return f.Since != "" && (f.Since != r.Head || r.EarlierScan != "")
+}
 
 // progress says what became of earlier findings. It is empty until there are any.
-func (o outline) progress() string {
+func (o outline) progress(r *scorecard.Report) string {
+	if r.EarlierScan != "" {
+		return o.sinceLastScan(r)
+	}
 	if o.Older+len(o.Fixed) == 0 {
 		return ""
 	}

@@ -81,6 +81,8 @@ type Report struct {
 	Unlisted FileCounts `json:"-"`
 	// Withheld says that it has a gap from Withhold, which no comment can accept.
 	Withheld bool `json:"-"`
+	// EarlierScan is set for a scan of every file.
+	EarlierScan EarlierScan `json:"earlier_scan,omitempty"`
 	// Notices are things a reader should know that are neither findings nor gaps.
 	Notices []string `json:"notices,omitempty"`
 	// Decisions is the digest of the run's decisions.jsonl.

@@ -101,6 +101,7 @@ func (j *reviewJob) review(ctx context.Context) (*scorecard.Report, error) {
 	j.findBackup(ctx, repo, inputs)
 	options := resources.Options
 	options.PullRequest, options.Notices = j.state(ctx)
+	options.Scanned = j.branch(inputs)
 	planned, err := plan.New(ctx, subject.Change, subject.InForce, plan.Options{SkipAuthor: j.skipsAuthor(options.PullRequest)})
 	if err != nil {
 		return nil, err
@@ -111,6 +112,7 @@ func (j *reviewJob) review(ctx context.Context) (*scorecard.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	j.announceLedger(result)
 	if j.onlyRefresh && !result.WentByLedger {
 		return nil, nil
 	}

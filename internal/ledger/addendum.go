@@ -16,7 +16,7 @@ const spareText = 800
 
 // readAddendum returns no history for one that is damaged.
 func readAddendum(addendum string) (h History) {
-	data, err := inflate(addendum)
+	data, err := inComment.inflate(addendum)
 	if err != nil || json.Unmarshal(data, &h) != nil {
 		return History{}
 	}

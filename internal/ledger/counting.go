@@ -44,6 +44,6 @@ func (r Record) Tab(now Current) string {
 	if !r.This.spent() && strings.Join(now.Comments, "") == "" && slices.Contains(r.This.Gaps, scorecard.Cancelled) {
 		return ""
 	}
-	theirs, _ := decodeAll(now.Comments, r.Prior.key)
+	theirs, _ := inComment.decodeAll(now.Comments, r.Prior.key)
 	return r.write(Ledger{History: r.history(theirs.History, now, false)}, now).Text
 }

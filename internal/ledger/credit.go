@@ -19,9 +19,19 @@ type File struct {
 	Paths []string
 	// Fingerprint digests its contents and all that shapes its review. It is empty if no model is to review it.
 	Fingerprint string
+	// Scanned says that it is one of all the files of a repository, and not of a change.
+	Scanned bool
 }
 
 func entry(path string) string { return text.Digest(path)[:8] }
+
+// entry is longer in a scan, among whose many paths two short ones would meet.
+func (f File) entry() string {
+	if f.Scanned {
+		return text.Digest(f.Paths[0])[:16]
+	}
+	return entry(f.Paths[0])
+}
 
 // stamp is keyed, so that an author cannot search for two versions that share one.
 func (f File) stamp(key seal.Key) string {
@@ -32,14 +42,14 @@ func (f File) stamp(key seal.Key) string {
 func (c Credit) Earned(files []File, key seal.Key) map[string]bool {
 	earned, left := map[string]bool{}, maps.Clone(c)
 	for _, f := range files {
-		if stamp := c[entry(f.Paths[0])]; stamp != "" && f.Fingerprint != "" && key.Exists() && stamp == f.stamp(key) {
+		if stamp := c[f.entry()]; stamp != "" && f.Fingerprint != "" && key.Exists() && stamp == f.stamp(key) {
 			earned[f.Paths[0]] = true
 		}
 		for _, path := range f.Paths {
 			delete(left, entry(path))
 		}
 	}
-	if len(left) > 0 {
+	if len(left) > 0 && !slices.ContainsFunc(files, func(f File) bool { return f.Scanned }) {
 		return nil // a file left the change, and no diff shows what that does to the others
 	}
 	return earned
@@ -52,9 +62,9 @@ func NewCredit(files []File, reviewed map[string]bool, key seal.Key) Credit {
 	}
 	c := Credit{}
 	for _, f := range files {
-		c[entry(f.Paths[0])] = ""
+		c[f.entry()] = ""
 		if f.Fingerprint != "" && reviewed[f.Paths[0]] {
-			c[entry(f.Paths[0])] = f.stamp(key)
+			c[f.entry()] = f.stamp(key)
 		}
 	}
 	return c

@@ -26,10 +26,29 @@ const (
 	maxValues = 200_000
 )
 
+// room bounds a ledger by where it is kept.
+type room struct{ text, inflated, values int }
+
+var (
+	inComment = room{maxText, maxInflated, maxValues}
+	// inCache takes about a hundred thousand findings, beside any number of files that a plan allows.
+	inCache = room{60 << 20, 512 << 20, 5_000_000}
+)
+
+func roomFor(scan bool) room {
+	if scan {
+		return inCache
+	}
+	return inComment
+}
+
 func values(data []byte) int { return bytes.Count(data, []byte(",")) }
 
+// decode reads a comment's ledger.
+func decode(text string, key seal.Key) (l Ledger, sealed bool) { return inComment.decode(text, key) }
+
 // decode reads a ledger. One that cannot be read is empty, but for why it is Lost.
-func decode(text string, key seal.Key) (l Ledger, sealed bool) {
+func (r room) decode(text string, key seal.Key) (l Ledger, sealed bool) {
 	if text == "" {
 		return Ledger{}, false
 	}
@@ -40,7 +59,7 @@ func decode(text string, key seal.Key) (l Ledger, sealed bool) {
 	if number > version {
 		return Ledger{Lost: newer}, false
 	}
-	l, err := unpack(body)
+	l, err := r.unpack(body)
 	if number != version || err != nil {
 		return Ledger{Lost: damaged}, false
 	}
@@ -60,13 +79,13 @@ func (l Ledger) distrusted(key seal.Key) Ledger {
 	return l
 }
 
-func inflate(body string) ([]byte, error) {
+func (r room) inflate(body string) ([]byte, error) {
 	inflating, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(body)))
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(io.LimitReader(inflating, maxInflated+1))
-	if len(data) > maxInflated || values(data) > maxValues {
+	data, err := io.ReadAll(io.LimitReader(inflating, int64(r.inflated)+1))
+	if len(data) > r.inflated || values(data) > r.values {
 		return nil, errors.New("past its limit")
 	}
 	return data, err
@@ -80,8 +99,8 @@ func deflate(data []byte) string {
 	return base64.RawURLEncoding.EncodeToString(packed.Bytes())
 }
 
-func unpack(body string) (Ledger, error) {
-	data, err := inflate(body)
+func (r room) unpack(body string) (Ledger, error) {
+	data, err := r.inflate(body)
 	if err != nil {
 		return Ledger{}, err
 	}
@@ -126,10 +145,13 @@ func (f Finding) valid() bool {
 		slices.Contains(statuses, f.Status) && slices.Contains(scorecard.Severities(), f.Severity)
 }
 
+// encode writes a comment's ledger.
+func (l Ledger) encode(key seal.Key) (text string, over float64) { return inComment.encode(l, key) }
+
 // encode also returns how many times over a limit the text is, which is at most 1 if it fits.
-func (l Ledger) encode(key seal.Key) (text string, over float64) {
+func (r room) encode(l Ledger, key seal.Key) (text string, over float64) {
 	data, _ := json.Marshal(l) // strings, numbers and booleans always marshal
 	format, body := strconv.Itoa(version), deflate(data)
 	text = format + "." + body + "." + key.Seal(format, body)
-	return text, max(float64(len(text))/maxText, float64(len(data))/maxInflated, float64(values(data))/maxValues)
+	return text, max(float64(len(text))/float64(r.text), float64(len(data))/float64(r.inflated), float64(values(data))/float64(r.values))
 }

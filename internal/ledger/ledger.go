@@ -19,6 +19,8 @@ type Ledger struct {
 	// Job is the last run of the pull request's own job, which a command can run again.
 	Job    Job    `json:"job,omitzero"`
 	Credit Credit `json:"credit,omitempty"`
+	// Versions is set for a scan.
+	Versions Versions `json:"versions,omitempty"`
 	// Reviewed says what Head was reviewed against and under, for a run that has no key.
 	Reviewed *Reviewed `json:"reviewed,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
@@ -82,6 +84,9 @@ type Finding struct {
 	Proof *Proof `json:"proof,omitempty"`
 	// Rules digests the rules for its file when a model last said that it holds.
 	Rules string `json:"rules,omitempty"`
+	// Blob is its file as a scan last checked it, and Due says that something has changed since that calls for a recheck.
+	Blob string `json:"blob,omitempty"`
+	Due  bool   `json:"due,omitempty"`
 	// Reported is written anew by each run.
 	Reported Reported `json:"reported,omitzero"`
 

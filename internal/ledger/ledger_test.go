@@ -22,7 +22,7 @@ const head = "9f2c4e1a7b3d5f60718293a4b5c6d7e8f9012345"
 var (
 	key   = seal.NewKey("a key that is long enough").For("acme/shop#12 Council")
 	gate  = scorecard.Gate{FailOn: scorecard.Blocker}
-	files = []File{{[]string{"a.ts"}, "A"}, {[]string{"b.ts"}, "B"}, {[]string{"README.md"}, ""}}
+	files = []File{{Paths: []string{"a.ts"}, Fingerprint: "A"}, {Paths: []string{"b.ts"}, Fingerprint: "B"}, {Paths: []string{"README.md"}}}
 	both  = map[string]bool{"a.ts": true, "b.ts": true}
 )
 
@@ -131,10 +131,10 @@ func TestCredit(t *testing.T) {
 		want int
 	}{
 		"unchanged, and one had a gap": {files, 1},
-		"another file joins":           {append([]File{{[]string{"c.ts"}, "C"}}, files...), 1},
-		"edited":                       {append([]File{{[]string{"a.ts"}, "A2"}}, files[1:]...), 0},
-		"another file is renamed":      {[]File{files[0], {[]string{"c.ts", "b.ts"}, "B"}, files[2]}, 1},
-		"it is renamed":                {append([]File{{[]string{"c.ts", "a.ts"}, "A"}}, files[1:]...), 0},
+		"another file joins":           {append([]File{{Paths: []string{"c.ts"}, Fingerprint: "C"}}, files...), 1},
+		"edited":                       {append([]File{{Paths: []string{"a.ts"}, Fingerprint: "A2"}}, files[1:]...), 0},
+		"another file is renamed":      {[]File{files[0], {Paths: []string{"c.ts", "b.ts"}, Fingerprint: "B"}, files[2]}, 1},
+		"it is renamed":                {append([]File{{Paths: []string{"c.ts", "a.ts"}, Fingerprint: "A"}}, files[1:]...), 0},
 		"a skipped file leaves":        {files[:2], 0},
 	} {
 		if got := credit.Earned(c.now, key); len(got) != c.want {

@@ -56,6 +56,8 @@ type Sources struct {
 	// Backup is the copy in cache-dir, and Unposted says that it never reached the comment.
 	Backup   string
 	Unposted bool
+	// scan says that Comments holds the ledger of a scan, from cache-dir.
+	scan bool
 }
 
 // Prior is what earlier runs left, as a run finds it.
@@ -66,14 +68,15 @@ type Prior struct {
 	key      seal.Key
 	comments []string
 	unread   error
+	scan     bool
 	// ours is the comment's ledger, whole, if its seal or GitHub says that we wrote it.
 	ours *Ledger
 }
 
 // Open reads the ledger. It never fails: what cannot be read is in Gaps.
 func Open(from Sources, key seal.Key) Prior {
-	posted, sealed := decodeAll(from.Comments, key)
-	p := Prior{Ledger: posted, key: key, comments: from.Comments, unread: from.Unread}
+	posted, sealed := roomFor(from.scan).decodeAll(from.Comments, key)
+	p := Prior{Ledger: posted, key: key, comments: from.Comments, unread: from.Unread, scan: from.scan}
 	hasLedger := strings.Join(from.Comments, "") != ""
 	writer := UnknownWriter
 	if !sealed && len(from.Comments) > 0 && from.LastWriter != nil {
@@ -99,7 +102,7 @@ func Open(from Sources, key seal.Key) Prior {
 		p.Notices = append(p.Notices, "The ledger in this comment was sealed with another key, or edited. "+
 			"Its findings are kept, but it earns no credit, so every file is reviewed again.")
 	}
-	switch backup, backupSealed := decodeAll([]string{from.Backup}, key); {
+	switch backup, backupSealed := inComment.decodeAll([]string{from.Backup}, key); {
 	case from.Unposted || !hasLedger || p.Lost != "":
 		p.Ledger = p.takeIn(backup)
 	case backupSealed: // a run that wrote in the same moment may have overwritten it
@@ -109,9 +112,9 @@ func Open(from Sources, key seal.Key) Prior {
 }
 
 // decodeAll makes one ledger of several. The first is the one whose comment stays.
-func decodeAll(texts []string, key seal.Key) (all Ledger, sealed bool) {
+func (r room) decodeAll(texts []string, key seal.Key) (all Ledger, sealed bool) {
 	for i, text := range texts {
-		l, good := decode(text, key)
+		l, good := r.decode(text, key)
 		if !good {
 			l = l.distrusted(key)
 		}

@@ -103,7 +103,7 @@ func (o Outcome) valid() bool {
 
 // Read opens the ledger in a pull request's comments, as in Sources, for someone who has no key to check its seal with.
 func Read(comments []string) (Ledger, error) {
-	l, _ := decodeAll(comments, seal.Key{})
+	l, _ := inComment.decodeAll(comments, seal.Key{})
 	if l.Outcome != nil && !l.Outcome.valid() {
 		return Ledger{}, errors.New(damaged.cause())
 	}

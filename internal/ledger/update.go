@@ -25,6 +25,7 @@ type Record struct {
 	Vouch    Vouch
 
 	Credit   Credit
+	Versions Versions
 	Findings []Finding
 	Waivers  Waivers
 	// Heard are the disputes that this run heard.
@@ -69,7 +70,7 @@ type Next struct {
 func (r Record) Next(now Current) Next {
 	overtaken := now.Head != "" && now.Head != r.Head
 	partial := r.Partial || overtaken || r.Prior.unread != nil
-	theirs, sealed := decodeAll(now.Comments, r.Prior.key)
+	theirs, sealed := roomFor(r.Prior.scan).decodeAll(now.Comments, r.Prior.key)
 	theirs.History = r.history(theirs.History, now, overtaken)
 	ours := r.ledger()
 	ours.History = theirs.History
@@ -99,7 +100,7 @@ func (r Record) Next(now Current) Next {
 // ledger is what the run would write if it were alone.
 func (r Record) ledger() Ledger {
 	l := Ledger{
-		Head: r.Head, Job: r.Prior.Job, Credit: r.Credit, Limits: r.Waivers.limits, Replaced: r.Waivers.replaced(r.Findings),
+		Head: r.Head, Job: r.Prior.Job, Credit: r.Credit, Versions: r.Versions, Limits: r.Waivers.limits, Replaced: r.Waivers.replaced(r.Findings),
 		Reviewed: r.Reviewed, Epoch: r.Epoch, Disputes: r.Prior.Disputes.With(r.Heard), Pushes: r.Prior.Pushes.After(r.Push),
 	}
 	l.Outcome = r.Outcome
@@ -172,6 +173,9 @@ func (r Record) addTo(theirs, ours Ledger, now Current, mayStay bool) Next {
 }
 
 func (r Record) write(l Ledger, now Current) (next Next) {
+	if r.Prior.scan {
+		return Next{Text: l.whole(r.Prior.key)}
+	}
 	next.Text, next.Forgotten = fitter{key: r.Prior.key, gate: r.Gate, openThreads: now.OpenThreads}.fit(l)
 	next.History = l.History
 	return next

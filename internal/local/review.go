@@ -29,6 +29,9 @@ func (t Terminal) Review(ctx context.Context, c Change, format string) (passed b
 		t.Say(fmt.Sprintf("This asks the model afresh, so it may differ from CI's review and knows no waiver in a comment. "+
 			"`council-action findings --pull-request %d` prints what CI holds, with no model call.", number))
 	}
+	if c.Scan {
+		resources.Scanned = &review.Branch{Repository: p.Change.Repo.Identity(ctx), Name: p.Change.Repo.BranchOf(ctx, p.Settings.Head)}
+	}
 	t.Say("Reviewing " + p.Change.Commits.String() + ".")
 	result, err := review.Run(ctx, p.Subject, p.plan, resources.Options)
 	if err != nil {

@@ -29,6 +29,8 @@ type Result struct {
 	WithReused scorecard.Usage
 	// WentByLedger says that the run took the ledger's word for a review of this commit.
 	WentByLedger bool
+	// Remembered says that a scan saved its ledger in cache-dir.
+	Remembered bool
 
 	parts  reportParts
 	record ledger.Record

@@ -26,6 +26,8 @@ type Options struct {
 	Budget *budget.Budget
 	// PullRequest is empty where there is none.
 	PullRequest PullRequestState
+	// Scanned is set where a scan of every file is to keep a ledger.
+	Scanned *Branch
 	// Notices go in the report.
 	Notices []string
 	// ResponsesDir is where a job saves the responses that another is to collect.

@@ -35,6 +35,9 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 	pull := opt.PullRequest.masked(files.Mask)
 	head := pull.head(s.Change.Commits.Head)
 	scope := history.Scope{Excludes: settings.Excludes, Checks: checks.Made(settings.Personas), FindRule: s.FindRule}
+	if pull.Prior.OfScan() {
+		scope.Seen = pull.Prior.Versions
+	}
 	past := history.New(ctx, files.Present(ctx, contents), scope, pull.Prior.Head)
 	builder := calls.NewBuilder(s.Change, s.InForce, p, files, opt.Version)
 	intent, intentNotices := builder.Intent(ctx, pull.Description)
@@ -45,7 +48,11 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 		Budget: cmp.Or(opt.Budget, budget.New(settings.Budget())),
 	}
 
-	recall := recaller{code: past, gate: settings.Gate(), waivers: waiversInForce(s.Policy.Waivers, pull.Waivers), spendsCredit: settings.Reuses()}
+	held := pull.Prior.Held(settings.Gate())
+	recall := recaller{code: past, gate: held, waivers: waiversInForce(s.Policy.Waivers, pull.Waivers), spendsCredit: settings.Reuses()}
+	if pull.Prior.OfScan() {
+		recall.scan = history.NewScan(past)
+	}
 	switch {
 	case pull.GoesByLedger:
 		recall.vouch, recall.reviewable = pull.Prior.Vouch(s.Change.Commits.Head, reviewed), reviewable(p.Files())
@@ -53,15 +60,15 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 		recall.files = builder.Credits(codex.version(), pull.Epoch.Began)
 	}
 	find := finder{
-		plan: p, role: role, builder: builder, dispatcher: dispatcher, gate: settings.Gate(), intent: intent, head: head,
+		plan: p, role: role, builder: builder, dispatcher: dispatcher, gate: held, intent: intent, head: head,
 		check: func() checks.Result { return checks.Run(p.Loaded, files, settings.Personas, s.Invalid) },
 	}
 	judge := judger{
 		builder: builder, dispatcher: dispatcher, pleas: pull.Pleas, heardBefore: pull.Prior.Disputes,
 		rulings: opinion.Judge{Code: past, Rules: s.InForce, Head: head},
 		terms: opinion.Terms{
-			Gate: settings.Gate(), SecondOpinions: settings.SecondOpinion, Carried: role.Rechecks(),
-			Queued: head != s.Change.Commits.Head, Since: past.Since, Rules: s.InForce,
+			Gate: held, SecondOpinions: settings.SecondOpinion, Carried: role.Rechecks(),
+			Queued: head != s.Change.Commits.Head, Since: past.Since, Rules: s.InForce, Scan: recall.scan,
 		},
 	}
 	conclude := concluder{known: knownParts(s, p, pull, slices.Concat(intentNotices, opt.Notices)), pull: pull, reviewed: reviewed, closeStore: store.Close}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/council-action/council-action/internal/ledger"
+	"github.com/council-action/council-action/internal/ledger/history"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -19,6 +20,8 @@ type recaller struct {
 	// vouch takes the place of credit for a run that cannot review. reviewable are the files that it may cover.
 	vouch      ledger.Vouch
 	reviewable []string
+	// scan is nil but for a scan of every file.
+	scan *history.Scan
 }
 
 type recalled struct {
@@ -33,7 +36,11 @@ type recalled struct {
 func (r recaller) recall(prior ledger.Prior) recalled {
 	credited := r.credited(prior)
 	waivers := prior.Waivers(r.waivers)
-	return recalled{files: r.files, credited: credited, vouch: r.vouch, waivers: waivers, carried: prior.Carry(r.code, r.gate, credited, waivers)}
+	carried := prior.Carry(r.code, r.gate, credited, waivers)
+	if r.scan != nil {
+		carried = ledger.Tonight(carried, r.scan.Touched)
+	}
+	return recalled{files: r.files, credited: credited, vouch: r.vouch, waivers: waivers, carried: carried}
 }
 
 func (r recaller) credited(prior ledger.Prior) map[string]bool {

@@ -24,7 +24,14 @@ func Run(ctx context.Context, s Subject, p *plan.Plan, opt Options) (Result, err
 	session := func(w delegate.Workspace) dispatch.Delegator {
 		return opt.Runner.Session(w, s.Settings.Model, s.Settings.Effort)
 	}
-	return run(ctx, s, p, opt, codexRunner{opt.Runner.CodexVersion, session})
+	return carryOut(ctx, s, p, opt, codexRunner{opt.Runner.CodexVersion, session})
+}
+
+func carryOut(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex codexRunner) (Result, error) {
+	if remembers(s, opt) {
+		return scan(ctx, s, p, opt, codex)
+	}
+	return run(ctx, s, p, opt, codex)
 }
 
 func run(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex codexRunner) (Result, error) {

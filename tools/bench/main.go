@@ -39,6 +39,7 @@ func (b bench) measures() []measure {
 		{"credit", b.credit},
 		{"dispute", b.dispute},
 		{"reuse", b.reuse},
+		{"scan", b.secondScan},
 		{"plan", b.plan},
 		{"big", b.bigRepository},
 	}

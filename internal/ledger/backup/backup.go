@@ -1,9 +1,11 @@
 // Package backup keeps a copy of a ledger in cache-dir, for when our comment does not get it or loses it.
+// A scan has no comment, so its copy is the only one.
 package backup
 
 import (
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -30,17 +32,41 @@ func In(cacheFolder, scope string) Place {
 	return Place{filepath.Join(cacheFolder, "ledgers", text.Digest(scope)+".json")}
 }
 
+// OfScan is In for a scan. action.yml gives this folder an entry of its own in the Actions cache.
+func OfScan(cacheFolder, scope string) Place {
+	return Place{filepath.Join(cacheFolder, "scans", text.Digest(scope)+".json")}
+}
+
 // Read returns the zero Copy if there is none that can be read.
-func (p Place) Read() (kept Copy) {
+func (p Place) Read() Copy {
+	kept, _ := p.Load()
+	return kept
+}
+
+// Load is Read, but fails if a copy is there and cannot be read.
+func (p Place) Load() (kept Copy, _ error) {
 	info, err := os.Lstat(p.path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > maxBytes {
-		return Copy{}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return Copy{}, nil
+	case err != nil:
+		return Copy{}, err
+	case !info.Mode().IsRegular() || info.Size() > maxBytes:
+		return Copy{}, errors.New("it is no plain file, or is past its limit")
 	}
 	data, err := os.ReadFile(p.path)
-	if err != nil || json.Unmarshal(data, &kept) != nil {
-		return Copy{}
+	if err != nil {
+		return Copy{}, err
 	}
-	return kept
+	if json.Unmarshal(data, &kept) != nil || kept.Text == "" {
+		return Copy{}, errors.New("it is damaged")
+	}
+	return kept, nil
+}
+
+// SetAside keeps a copy that could not be read beside its place, since a newer version may have written it.
+func (p Place) SetAside() {
+	_ = os.Rename(p.path, p.path+".unread") // if it fails, Write replaces the copy or says why not
 }
 
 // Write replaces the copy, whole or not at all.

@@ -23,6 +23,8 @@ type Scope struct {
 	Checks func(persona string) bool
 	// FindRule is as History.FindRule.
 	FindRule func(file, target, quote string) (scorecard.Location, bool)
+	// Seen is the files of the last scan. A pull request has none.
+	Seen ledger.Versions
 }
 
 // View is some changed files beside the head, as a model may see them.
@@ -49,6 +51,8 @@ type History struct {
 	scope   Scope
 	// byPath holds the changed files that were read, under their old names too.
 	byPath map[string]*change.File
+	// changed are those of them that the last scan did not see as they are.
+	changed []*change.File
 	// last is the commit that the ledger's paths are of.
 	last    string
 	since   map[string]*Since
@@ -69,6 +73,9 @@ func New(ctx context.Context, present Present, scope Scope, last string) *Histor
 	}
 	for _, f := range present.Loaded {
 		h.byPath[f.Path] = f
+		if len(scope.Seen) == 0 || !scope.Seen.Has(f.Path, f.New.Blob) {
+			h.changed = append(h.changed, f)
+		}
 	}
 	return h
 }
@@ -125,7 +132,7 @@ func (h *History) Follow(f ledger.Finding) ledger.Trail {
 	if f.Removed && !unpaired || len(evidence.Squeeze(f.SearchQuote())) < shortestMoved {
 		return trail
 	}
-	for _, other := range h.present.Loaded {
+	for _, other := range h.changed {
 		if places := h.places(other.Path, f, false); len(places) > 0 && (f.Removed || h.gained(other.Path, f, trail.Path)) {
 			return ledger.Trail{Path: other.Path, From: trail.From, Places: places}
 		}

@@ -19,10 +19,14 @@ type Since struct {
 	// Files are all that differ and are not excluded, the pull request's own first. Those past a limit have no hunks.
 	Files []*change.File
 
+	// all is set if Files are only a few of those that differ. A proof may lie in any.
+	all   []*change.File
 	moves map[string]string
 	view  View
 	// more reads one of the files that were left unread.
 	more func(path string) (*change.File, View)
+	// moreViews are of those of Files that more has read.
+	moreViews []View
 }
 
 func (h *History) read(ctx context.Context, commit string) *Since {
@@ -89,8 +93,29 @@ func (h *History) compared(ctx context.Context, commit string) (*Since, error) {
 	return s, err
 }
 
+// only returns the changes with just some of their files to show, each with its hunks.
+func (s *Since) only(wanted func(*change.File) bool) *Since {
+	few := &Since{all: s.Files, moves: s.moves, view: s.view, more: s.more}
+	for _, f := range s.Files {
+		if !wanted(f) {
+			continue
+		}
+		if read, view := s.more(f.Path); view != nil {
+			f = read
+			few.moreViews = append(few.moreViews, view)
+		}
+		few.Files = append(few.Files, f)
+	}
+	return few
+}
+
 // Mask hides the credentials in these changes, which may be gone from the head.
-func (s *Since) Mask(text string) string { return s.view.Mask(text) }
+func (s *Since) Mask(text string) string {
+	for _, view := range s.moreViews {
+		text = view.Mask(text)
+	}
+	return s.view.Mask(text)
+}
 
 // Find looks for a quote in the head, and among the lines that were removed since. The match says which lines changed since.
 // It also returns the file's two versions, if it changed.
@@ -105,8 +130,9 @@ func (s *Since) Find(target, quote string) (m evidence.Match, file *change.File,
 			return m, file, found
 		}
 	}
-	if i := slices.IndexFunc(s.Files, func(f *change.File) bool { return f.Path == m.Path }); i >= 0 {
-		file = s.Files[i]
+	files := slices.Concat(s.Files, s.all)
+	if i := slices.IndexFunc(files, func(f *change.File) bool { return f.Path == m.Path }); i >= 0 {
+		file = files[i]
 	}
 	return m, file, true
 }

@@ -40,6 +40,7 @@ func (b Builder) Credits(generation ...string) []ledger.File {
 	for i, fate := range b.plan.Fates {
 		f := fate.File
 		files[i].Paths = change.Paths([]*change.File{f})
+		files[i].Scanned = b.change.Commits.Scan()
 		if fate.Listed.Status != scorecard.FileReviewed {
 			continue
 		}

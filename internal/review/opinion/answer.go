@@ -121,6 +121,7 @@ func moved(f ledger.Finding, to evidence.Match, o *scorecard.Opinion) ledger.Fin
 // A fixed finding keeps the commit of its last check, so that if it comes back, the next recheck sees all that followed.
 func (j Judge) recheck(f ledger.Finding, o *scorecard.Opinion, since *history.Since) ledger.Finding {
 	code, head := j.Code, j.Head
+	f.Due = false
 	switch {
 	case f.Gone && f.Left:
 		return recheckLeft(f, o, code, head)

@@ -38,6 +38,8 @@ type Terms struct {
 	Queued bool
 	Since  func(commit string) *history.Since
 	Rules  Rules
+	// Scan is nil but for a scan of every file.
+	Scan *history.Scan
 }
 
 // Rules are the maintainers', as the default branch has them.
@@ -52,6 +54,9 @@ type Rules interface {
 
 // since returns what changed since a finding was last checked. What a merge group had when it found one is not new to the next group.
 func (t Terms) since(f ledger.Finding) *history.Since {
+	if t.Scan != nil {
+		return t.Scan.Since(f)
+	}
 	if f.Left {
 		return t.Since("") // the whole change, in which to look for a cause
 	}
@@ -127,9 +132,13 @@ func Questions(findings []ledger.Finding, waivers ledger.Waivers, pleas []ledger
 }
 
 // mayClear reports whether the finding's file has other rules than at its last check, or more than prose changed. Prose counts for a finding about it.
+// In a scan, the change must also bear on the finding.
 func (t Terms) mayClear(f ledger.Finding) bool {
 	if rules := t.Rules.RulesDigest(f.Path); rules != "" && rules != f.Rules {
 		return true
+	}
+	if t.Scan != nil {
+		return f.Due
 	}
 	return slices.ContainsFunc(t.since(f).Files, func(file *change.File) bool {
 		return file.Path == f.Path || !filetype.Prose(file.Path) && !t.Rules.HoldsRules(file.Path)

@@ -21,6 +21,9 @@ func NewKey(modelKey string) Key {
 	return Key{[]byte(modelKey)}
 }
 
+// Public returns a key that anyone has. Its seals show damage, and prove nothing.
+func Public() Key { return Key{[]byte("public")} }
+
 // For returns a key whose seals are good only for what owner names.
 func (k Key) For(owner ...string) Key {
 	if !k.Exists() {
