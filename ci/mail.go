@@ -36,6 +36,9 @@ var (
 	attributionEnd = regexp.MustCompile(`(?:(?:` + wroteWords + `).*|` + address + `+ ?>\)? ?):$`)
 	timeOrAddress  = regexp.MustCompile(`\d[:h]\d\d\b|\d[./-]\d\d?[./-]\d\d|` + address)
 
+	// runOn is a header that a phone's mail program has joined to the end of the sender's line.
+	runOn = regexp.MustCompile(`--+ ?(?:` + originalTitles + `) ?--|from ?:.*` + address + `.*(?:sent|date) ?:|on .*\d.*` + address + `.*\bwrote ?:`)
+
 	mailMarkup = strings.NewReplacer("*", "", "__", "", "<b>", "", "</b>", "", "<strong>", "", "</strong>", "", "&gt;", ">", "&nbsp;", " ", "：", ":")
 )
 
@@ -55,6 +58,9 @@ func sendersWords(body string) string {
 		endsAttribution := i > 0 && attributionEnd.MatchString(plain[i]) && isAttribution(plain[i-1]+" "+plain[i])
 		if startsHeader(next) || startsAttribution(next) || endsAttribution {
 			return strings.Join(lines[:i], "")
+		}
+		if runOn.MatchString(plain[i]) {
+			return strings.Join(lines[:i+1], "")
 		}
 	}
 	return body

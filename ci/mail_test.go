@@ -66,6 +66,17 @@ func TestNothingBelowARepeatedMailIsACommand(t *testing.T) {
 	}
 }
 
+func TestAHeaderThatRunsOnFromTheSendersWordsEndsThem(t *testing.T) {
+	for _, header := range []string{
+		"No.-------- Original message --------From: Ann",
+		"No.From: Ann ***@***.***> Date: 1/5/26 10:00 AM To: acme/shop",
+		"No.On Jan 5, 2026 10:00 AM, Ann ***@***.***> wrote:Please waive it.",
+	} {
+		commandIDs(t, header, "aa")
+		commandIDs(t, "/council waive cc "+header, "aa cc")
+	}
+}
+
 func TestWordsThatOnlyResembleAMailHideNoCommand(t *testing.T) {
 	for _, words := range []string{
 		"From: the design review.",
