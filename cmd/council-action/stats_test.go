@@ -81,7 +81,7 @@ func TestACancelledFirstRunCountsWhatItSpent(t *testing.T) {
 			reached <- struct{}{}
 			return standin.Hang()
 		}
-		return standin.Reviewer(blocker)(r).Costing(700, 0, 70)
+		return standin.Reviewer(blocker)(r).Costing(7000, 0, 70)
 	})
 	run := w.Start(alone)
 	select {
@@ -92,7 +92,7 @@ func TestACancelledFirstRunCountsWhatItSpent(t *testing.T) {
 	rig.Must(t, run.Cmd.Process.Signal(syscall.SIGTERM))
 	run.Wait()
 	p := onlyPullRequest(t, w)
-	equal(t, "the pull request", []any{p.Runs, p.Tokens, p.Gaps, p.Blocked, p.Cost.Known}, []any{1, 770, ledger.ClassCounts{scorecard.Cancelled: 1}, false, false})
+	equal(t, "the pull request", []any{p.Runs, p.Tokens, p.Gaps, p.Blocked, p.Cost.Known}, []any{1, 7070, ledger.ClassCounts{scorecard.Cancelled: 1}, false, false})
 }
 
 func TestAShardIsPaidOnceHoweverOftenItIsCollected(t *testing.T) {

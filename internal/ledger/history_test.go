@@ -68,7 +68,8 @@ func TestEachRunCountsOnce(t *testing.T) {
 	}
 	next, other := recordOf(long, nthRun(21, scorecard.Pass)), alone(recordOf(long, nthRun(22, scorecard.Pass)))
 	after := func(r Record, comments ...string) string { return r.Next(Current{Comments: comments}).Text }
-	partial, failed, newer := next, next, next
+	partial, failed := next, next
+	newer := next
 	partial.Partial = true
 	failed.Partial, failed.This = true, NewRun(next.This.ID, time.UnixMilli(23*minute))
 	newer.Head, newer.This = strings.Repeat("a", 40), nthRun(22, scorecard.Pass)
