@@ -21,6 +21,8 @@ type Git interface {
 	MergeBase(ctx context.Context, a, b string) (string, error)
 	// Fetch gets refs or commits from origin, and returns the commit of the first.
 	Fetch(ctx context.Context, refs ...string) (string, error)
+	// ListAhead says that the files of commits will be asked for. It does not wait.
+	ListAhead(ctx context.Context, commits ...string)
 	Shallow(ctx context.Context) bool
 	// Unshallow gets the whole history of commits.
 	Unshallow(ctx context.Context, commits ...string) error
@@ -57,6 +59,9 @@ func (e Event) Change(ctx context.Context, git Git, client *Client, given Range)
 	r.Base, err = o.base(ctx, e, given.Base, r.Head)
 	if err != nil {
 		return r, "", err
+	}
+	if o.tip != "" {
+		git.ListAhead(ctx, o.tip, r.Head) // the base may have yet to be fetched
 	}
 	defaultTip, err = o.defaultTip(ctx, r.Base, r.Head)
 	if err != nil {

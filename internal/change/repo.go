@@ -4,6 +4,7 @@
 package change
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -32,6 +33,8 @@ type Repo struct {
 	promisor string
 	// trusted is the default branch's tree as last listed, which many changes share.
 	trusted atomic.Pointer[Tree]
+	// listings holds, by commit, each listing that ListAhead began and Tree has not yet taken.
+	listings sync.Map
 
 	// commits holds the ids that git has confirmed. A run asks about the same few a dozen times.
 	commits sync.Map
@@ -123,7 +126,7 @@ func (r *Repo) offline(ctx context.Context, args ...string) (string, error) {
 }
 
 func output(cmd *exec.Cmd) (string, error) {
-	var stdout, stderr strings.Builder
+	var stdout, stderr bytes.Buffer // a strings.Builder grows by a quarter at a time, and so copies a large listing five times over
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := cmd.Run()
 	if err == nil {

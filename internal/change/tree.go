@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -29,6 +30,32 @@ type Tree struct {
 
 // Tree lists the files of a commit or tree. The empty rev has none.
 func (r *Repo) Tree(ctx context.Context, rev string) (*Tree, error) {
+	if begun, ok := r.listings.LoadAndDelete(rev); ok {
+		return begun.(listing)()
+	}
+	return r.list(ctx, rev)
+}
+
+// listing waits for a tree that is being listed.
+type listing func() (*Tree, error)
+
+// ListAhead begins what Tree does for those of commits that the checkout has, so that it goes on while others are fetched.
+func (r *Repo) ListAhead(ctx context.Context, commits ...string) {
+	if r.promisor != "" { // listing could fetch too, and two fetches at once can fail on each other's locks
+		return
+	}
+	for _, commit := range commits {
+		if !objectID.MatchString(commit) || !r.has(ctx, commit) {
+			continue
+		}
+		var wait listing = sync.OnceValues(func() (*Tree, error) { return r.list(ctx, commit) })
+		if _, begun := r.listings.LoadOrStore(commit, wait); !begun {
+			go wait() //nolint:errcheck // Tree asks again
+		}
+	}
+}
+
+func (r *Repo) list(ctx context.Context, rev string) (*Tree, error) {
 	t := &Tree{repo: r, rev: rev, links: map[string]bool{}}
 	if rev == "" {
 		return t, nil
@@ -37,9 +64,9 @@ func (r *Repo) Tree(ctx context.Context, rev string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries := fields(out)
-	t.paths, t.blobs = make([]string, 0, len(entries)), make(map[string]string, len(entries))
-	for _, entry := range entries {
+	count := strings.Count(out, "\x00")
+	t.paths, t.blobs = make([]string, 0, count), make(map[string]string, count)
+	for entry := range strings.SplitSeq(out, "\x00") {
 		if path, id, isFile := parseEntry(entry); isFile {
 			t.paths, t.blobs[path] = append(t.paths, path), id
 			if strings.HasPrefix(entry, modeLink) {
