@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/council-action/council-action/scorecard"
@@ -40,10 +39,10 @@ func (r Record) behind(theirs Ledger, now Current, mayStay bool) Next {
 
 // Tab returns a ledger that holds only a history, for a review that keeps no findings and gives the pull request no verdict.
 func (r Record) Tab(now Current) string {
-	r.This.Head, r.This.Verdict = "", ""
-	if !r.This.spent() && strings.Join(now.Comments, "") == "" && slices.Contains(r.This.Gaps, scorecard.Cancelled) {
+	if strings.Join(now.Comments, "") == "" && !r.worthAComment() {
 		return ""
 	}
+	r.This.Head, r.This.Verdict = "", ""
 	theirs, _ := inComment.decodeAll(now.Comments, r.Prior.key)
 	return r.write(Ledger{History: r.history(theirs.History, now, false)}, now).Text
 }

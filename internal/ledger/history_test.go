@@ -236,3 +236,25 @@ func TestAHistoryBegunOnAnOlderLedgerSaysSo(t *testing.T) {
 		t.Errorf("%+v", h)
 	}
 }
+
+func TestAWonDisputeLeavesItsReason(t *testing.T) {
+	f := finding(1, scorecard.Blocker)
+	f.Category, f.Path = "Auth", "src/auth/login.ts"
+	ledger := alone(recordOf("", nthRun(1, scorecard.Blocked), f))
+	f.HasGated, f.Status = true, scorecard.Refuted
+	won := recordOf(ledger, nthRun(2, scorecard.Pass), f)
+	won.Heard = Disputes{f.ID: {{Comment: "c1", By: "author", Reason: "The gateway\nstrips it."}}}
+	want := []Blocker{{ID: f.ID[:shortID], Fate: scorecard.Refuted, At: 2 * minute, Category: "auth", Folder: "src/auth", Reason: "The gateway strips it."}}
+	if got := historyOf(t, alone(won)).Blockers; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestARunThatShowsNothingStartsNoComment(t *testing.T) {
+	failed, queued := recordOf("", NewRun("failed", time.UnixMilli(minute))), recordOf("", nthRun(1, scorecard.Pass))
+	failed.Partial = true
+	queued.Partial, queued.Queued = true, head
+	if texts := alone(failed) + alone(queued) + failed.Tab(Current{}) + queued.Tab(Current{}); texts != "" {
+		t.Errorf("ledgers: %s", texts)
+	}
+}
