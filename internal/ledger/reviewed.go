@@ -50,7 +50,7 @@ func (p Prior) Vouch(head string, now Reviewed) Vouch {
 	case posted.Reviewed.Base != now.Base:
 		return Vouch{Refusal: lead + "it was against another base."}
 	case len(differing) > 0:
-		return Vouch{Refusal: lead + "it had another value for " + strings.Join(differing, ", ") + ". Both workflows need the same inputs."}
+		return Vouch{Refusal: lead + "it had another value for " + strings.Join(differing, ", ") + ". Either that has changed since, or the two workflows have different inputs."}
 	default:
 		return Vouch{ledger: p.ours}
 	}
