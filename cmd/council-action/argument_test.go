@@ -146,3 +146,18 @@ func TestADisputeThatIsNotHeardIsToldWhy(t *testing.T) {
 	w.GitHub.Say("author", "/council dispute "+id+" It is fine.")
 	holds(t, strings.Join(ends(t, w, w.Action(evicted(t)), passed).Report().Notices, " "), "it is waived")
 }
+
+func TestARuleThatIsMovedIsStillProof(t *testing.T) {
+	t.Parallel()
+	const moved = ".github/council/rules/trusted.md"
+	w, _ := arguable(t)
+	w.Model.Follow(forgetful(byRule))
+	w.Land(rig.Files{"REVIEW.md": teamRule + "\n"})
+	ends(t, w, w.Action(evicted(t)), passed)
+
+	w.Model.Follow(standin.Reviewer(blocker))
+	w.Land(rig.Files{"REVIEW.md": rig.Deleted, moved: "---\npaths: [src]\n---\n" + teamRule + "\n"})
+	equal(t, "the rule", ends(t, w, w.Action(evicted(t)), passed).Report().Findings[0].Rule.Ref(), moved+":4")
+	w.Land(rig.Files{moved: "---\npaths: [web]\n---\n" + teamRule + "\n"})
+	ends(t, w, w.Action(evicted(t)), blocked)
+}

@@ -18,7 +18,7 @@ func (f InForce) FindRule(file, target, quote string) (place scorecard.Location,
 	cited := scorecard.ParseTarget(strings.TrimSpace(target))
 	entries := f.prompt([]string{file})
 	for _, name := range evidence.Spellings(cited.Path) {
-		named := func(r *Rule) bool { return r.file == name }
+		named := func(r *Rule) bool { return r.isNamed(name) }
 		for _, e := range entries {
 			if !named(e.rule) && !slices.ContainsFunc(e.copies, named) {
 				continue
@@ -28,6 +28,26 @@ func (f InForce) FindRule(file, target, quote string) (place scorecard.Location,
 			if states(strings.TrimSuffix(entries[first].body, cutMark), quote) {
 				return e.rule.place(quote, cited.StartLine), true
 			}
+		}
+	}
+	return scorecard.Location{}, false
+}
+
+// isNamed reports whether a model may mean the rule's file by name. It can leave out a parent's repository, or write that as a folder.
+func (r *Rule) isNamed(name string) bool {
+	_, inParent, _ := strings.Cut(r.file, ":")
+	return name == r.file || inParent != "" && (name == inParent || name == strings.Replace(r.file, ":", "/", 1))
+}
+
+// FollowRule is FindRule for a quote that was found in target before. The rule may have been moved to another file since.
+func (f InForce) FollowRule(file, target, quote string) (place scorecard.Location, found bool) {
+	targets := []string{target}
+	for _, e := range f.prompt([]string{file}) {
+		targets = append(targets, e.rule.file)
+	}
+	for _, candidate := range slices.Compact(targets) {
+		if place, found := f.FindRule(file, candidate, quote); found {
+			return place, true
 		}
 	}
 	return scorecard.Location{}, false

@@ -34,7 +34,7 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 	}
 	pull := opt.PullRequest.masked(files.Mask)
 	head := pull.head(s.Change.Commits.Head)
-	scope := history.Scope{Excludes: settings.Excludes, Checks: checks.Made(settings.Personas), FindRule: s.FindRule}
+	scope := history.Scope{Excludes: settings.Excludes, Checks: checks.Made(settings.Personas), FindRule: s.FollowRule}
 	if pull.Prior.OfScan() {
 		scope.Seen = pull.Prior.Versions
 	}

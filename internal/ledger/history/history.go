@@ -193,7 +193,7 @@ func (h *History) Stands(fix ledger.Fix) (ledger.Fix, bool) {
 	return fix, fix.Stands(text.Lines(content))
 }
 
-// FindRule looks for a quote in the rule that target names, as the default branch has it, if that rule applies to a file.
+// FindRule looks for a quote among the rules that the default branch has for a file, first in the one that target names.
 func (h *History) FindRule(file, target, quote string) (scorecard.Location, bool) {
 	return h.scope.FindRule(file, target, quote)
 }
