@@ -65,21 +65,26 @@ func (b Builder) Intent(ctx context.Context, said string) (intent string, notice
 
 // Reviews makes a call of each batch. Only the code reviewer is told the intent: a reassuring one makes a model miss vulnerabilities (arXiv 2603.18740).
 func (b Builder) Reviews(batches []plan.Batch, intent string) (calls []dispatch.Call) {
-	question := b.question()
 	for _, batch := range batches {
-		files := plan.Paths(batch.Parts)
-		task := b.task(batch.Persona, delegate.Request{
-			Persona: batch.Persona.Name, Target: files[0], ContextFiles: files[1:], Question: question, TimeoutSeconds: b.settings.timeout,
-		}, files)
-		task.Material = b.workspace.MaskDiff(plan.Diff(batch.Parts))
-		if batch.Persona.Name == policy.CodeReviewer {
-			task.Intent = intent
-		}
+		task, files := b.Review(batch, intent), plan.Paths(batch.Parts)
 		calls = append(calls, dispatch.Call{
 			Task: task, Files: files, Personas: []string{batch.Persona.Name}, Tokens: task.EstimatedTokens(), Fingerprint: b.fingerprint(task, files),
 		})
 	}
 	return calls
+}
+
+// Review writes the task of one batch.
+func (b Builder) Review(batch plan.Batch, intent string) delegate.Task {
+	files := plan.Paths(batch.Parts)
+	task := b.task(batch.Persona, delegate.Request{
+		Persona: batch.Persona.Name, Target: files[0], ContextFiles: files[1:], Question: b.question(), TimeoutSeconds: b.settings.timeout,
+	}, files)
+	task.Material = b.workspace.MaskDiff(plan.Diff(batch.Parts))
+	if batch.Persona.Name == policy.CodeReviewer {
+		task.Intent = intent
+	}
+	return task
 }
 
 func (b Builder) question() string {

@@ -24,7 +24,7 @@ type Delegation struct {
 	Tokens  int      `json:"estimated_tokens"`
 }
 
-// Delegations writes each review's call as a run does, so that both have the same estimates.
+// Delegations writes each review's task as a run does, so that both have the same estimates.
 func Delegations(ctx context.Context, c *change.Change, in policy.InForce, p *plan.Plan) ([]Delegation, error) {
 	// No prompt leaves this function, so the files are spared the slow search for credentials.
 	w, err := workspace.New(ctx, workspace.Contents{Change: c, Rules: in.Rules})
@@ -34,9 +34,9 @@ func Delegations(ctx context.Context, c *change.Change, in policy.InForce, p *pl
 	builder := calls.NewBuilder(c, in, p, w, "")
 	intent, _ := builder.Intent(ctx, "")
 	all := []Delegation{}
-	for batch := range slices.Chunk(dispatch.RoleOf(in.Settings).Own(p.Batches()), 1) { // one prompt is in memory at a time
-		call := builder.Reviews(batch, intent)[0]
-		all = append(all, Delegation{Persona: call.Task.Persona, Model: call.Task.Model, Effort: call.Task.Effort, Files: call.Files, Tokens: call.Tokens})
+	for _, batch := range dispatch.RoleOf(in.Settings).Own(p.Batches()) {
+		task := builder.Review(batch, intent)
+		all = append(all, Delegation{Persona: task.Persona, Model: task.Model, Effort: task.Effort, Files: plan.Paths(batch.Parts), Tokens: task.EstimatedTokens()})
 	}
 	return all, ctx.Err()
 }
