@@ -23,8 +23,10 @@ func mergeSentBack(final []scorecard.Finding, earlier [][]hook.Finding) (merged 
 			answers[i] = append(answers[i], evidence.Located{Checked: checked})
 		}
 	}
-	for _, f := range evidence.MergeSentBack(answers, last, func(scorecard.Severity) bool { return false }) {
-		merged = append(merged, f.Finding)
+	for _, f := range evidence.MergeSentBack(answers, last) {
+		if !f.Retracted {
+			merged = append(merged, f.Finding)
+		}
 	}
 	return merged
 }

@@ -68,3 +68,24 @@ func TestARemovalThatTheBaseTookNoLongerGates(t *testing.T) {
 		})
 	}
 }
+
+func TestCreditKeepsARetractedMisquoteForAStricterGate(t *testing.T) {
+	t.Parallel()
+	w := world(t, nil, nil)
+	misquote := blocker
+	misquote.Severity, misquote.Evidence = scorecard.High, "nothing like this is there();"
+	w.Model.Follow(func(r standin.Request) standin.Reply {
+		switch {
+		case r.SecondOpinion():
+			return standin.Opinion(scorecard.Opinion{Upheld: true, Target: blocker.Target, Evidence: bug})
+		case r.Turn == 0:
+			return standin.Findings(misquote)
+		default:
+			return standin.Findings()
+		}
+	})
+	for range 2 {
+		equal(t, "findings", len(ends(t, w, w.Action(evicted(t)), passed).Report().Findings), 0)
+	}
+	equal(t, "files with credit", ends(t, w, w.Action(evicted(t, "fail-on", "high")), blocked).Report().Usage.Credited, 1)
+}

@@ -170,5 +170,5 @@ func (f Finding) at(m evidence.Match, code Code) Finding {
 
 // New returns a finding that this run's review reported.
 func New(f evidence.Located, head string) Finding {
-	return Finding{Checked: f.Checked, CheckedAt: head, CurrentID: f.ID}.Quoting(f.Match)
+	return Finding{Checked: f.Checked, CheckedAt: head, CurrentID: f.ID, Retracted: f.Retracted}.Quoting(f.Match)
 }

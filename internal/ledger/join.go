@@ -18,10 +18,21 @@ func Join(carried, fresh []Finding, gate scorecard.Gate) []Finding {
 			standing[f.claim()] = f.Severity
 		}
 	}
-	return slices.DeleteFunc(withoutSettled(adopt(slices.Concat(carried, fresh))), func(f Finding) bool {
+	all := hideRetracted(slices.Concat(carried, fresh), gate)
+	return slices.DeleteFunc(withoutSettled(adopt(all)), func(f Finding) bool {
 		severity, repeats := standing[f.claim()]
 		return !f.carried && repeats && !f.Severity.Above(severity)
 	})
+}
+
+// hideRetracted shows a retracted misquote only if it would fail the gate. A lesser one is kept, since its file's credit outlasts a change of fail-on.
+func hideRetracted(all []Finding, gate scorecard.Gate) []Finding {
+	for i, f := range all {
+		if f.Retracted && f.Status == scorecard.Unverified && !f.Gone {
+			all[i].hidden = !gate.Stops(f.Severity)
+		}
+	}
+	return all
 }
 
 // matchStatic has each finding that the checks made again take the place of the carried one, with its id.

@@ -74,6 +74,8 @@ type Finding struct {
 	Unsealed bool `json:"unsealed,omitempty"`
 	// Judged says that a second opinion or a recheck has been answered.
 	Judged bool `json:"judged,omitempty"`
+	// Retracted says that it was a misquote which the model left out when it was sent back.
+	Retracted bool `json:"retracted,omitempty"`
 	// Gone says that its quote is no longer there, and no recheck has settled what that means.
 	Gone bool `json:"gone,omitempty"`
 	// Anywhere says that an opinion put it on lines outside the change, where it still counts.

@@ -24,7 +24,6 @@ type finder struct {
 	check      func() checks.Result
 	builder    calls.Builder
 	dispatcher asker
-	gate       scorecard.Gate
 	intent     string
 	head       string
 }
@@ -44,7 +43,7 @@ func (f finder) find(ctx context.Context, recalled recalled) found {
 	batches := f.role.Own(f.plan.BatchesWithout(recalled.credited))
 	reviews := f.dispatcher.Run(ctx, "reviews", f.builder.Reviews(batches, f.intent))
 	return found{
-		findings: slices.Concat(static.Findings, f.builder.Findings(reviews, f.gate, f.head)),
+		findings: slices.Concat(static.Findings, f.builder.Findings(reviews, f.head)),
 		planned:  reviewable(f.plan.Files()),
 		batches:  batches,
 		reviews:  reviews,

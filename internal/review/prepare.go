@@ -60,7 +60,7 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 		recall.files = builder.Credits(codex.version(), pull.Epoch.Began)
 	}
 	find := finder{
-		plan: p, role: role, builder: builder, dispatcher: dispatcher, gate: held, intent: intent, head: head,
+		plan: p, role: role, builder: builder, dispatcher: dispatcher, intent: intent, head: head,
 		check: func() checks.Result { return checks.Run(p.Loaded, files, settings.Personas, s.Invalid) },
 	}
 	judge := judger{

@@ -93,13 +93,15 @@ func (c *Checker) Find(target, quote string) (Match, bool) {
 type Located struct {
 	scorecard.Checked
 	Match Match
+	// Retracted says that it is a misquote which the model left out when it was sent back.
+	Retracted bool
 }
 
 // Check gives a finding its id, place and status.
 func (c *Checker) Check(f scorecard.Finding) Located {
 	m, ok := c.Find(f.Target, f.Evidence)
 	if ok {
-		return Located{m.Place(f), m}
+		return Located{Checked: m.Place(f), Match: m}
 	}
 	cited := scorecard.ParseTarget(strings.TrimSpace(f.Target))
 	cited.Path = strings.TrimPrefix(strings.TrimPrefix(cited.Path, "./"), Folder+"/")

@@ -171,7 +171,7 @@ func TestAMisquotedBlockerStaysUntilALaterAnswerMendsIt(t *testing.T) {
 		"a different claim": {said("a.go:2", "two()", "B"), "[outside_change unverified]"},
 	} {
 		var got []scorecard.Status
-		for _, f := range unchanged("one()\ntwo()\n").CheckAll([][]scorecard.Finding{misquote, misquote}, test.final, scorecard.Gate{FailOn: scorecard.Blocker}) {
+		for _, f := range unchanged("one()\ntwo()\n").CheckAll([][]scorecard.Finding{misquote, misquote}, test.final) {
 			got = append(got, f.Status)
 		}
 		if fmt.Sprint(got) != test.want {

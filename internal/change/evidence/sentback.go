@@ -9,9 +9,9 @@ import (
 	"github.com/council-action/council-action/scorecard"
 )
 
-// CheckAll checks the findings of all of a delegation's answers, and merges them. A misquote that fails the gate is
-// kept, since a model that is sent back may withdraw a true claim rather than look up its quote.
-func (c *Checker) CheckAll(earlier [][]scorecard.Finding, final []scorecard.Finding, gate scorecard.Gate) []Located {
+// CheckAll checks the findings of all of a delegation's answers, and merges them. A misquote is
+// kept, since a model that is sent back may retract a true claim rather than look up its quote.
+func (c *Checker) CheckAll(earlier [][]scorecard.Finding, final []scorecard.Finding) []Located {
 	check := func(findings []scorecard.Finding) []Located {
 		checked := make([]Located, len(findings))
 		for i, f := range findings {
@@ -23,13 +23,13 @@ func (c *Checker) CheckAll(earlier [][]scorecard.Finding, final []scorecard.Find
 	for i, answer := range earlier {
 		answers[i] = check(answer)
 	}
-	return MergeSentBack(answers, check(final), gate.Stops)
+	return MergeSentBack(answers, check(final))
 }
 
 // MergeSentBack adds to a model's final findings what its earlier answers said and no later one did, so that sending it back
-// erases nothing: each finding whose quote was found, and each misquote that was never mended, if keepsMisquote wants it.
+// erases nothing: each finding whose quote was found, and each misquote that was never mended, as Retracted.
 // final may be the result of such a merge.
-func MergeSentBack(earlier [][]Located, final []Located, keepsMisquote func(scorecard.Severity) bool) []Located {
+func MergeSentBack(earlier [][]Located, final []Located) []Located {
 	kept := slices.Clone(final)
 	var misquotes []Located
 	// Only what was said after a misquote can mend it. The findings that final took over from earlier answers were not.
@@ -37,7 +37,8 @@ func MergeSentBack(earlier [][]Located, final []Located, keepsMisquote func(scor
 	for _, answer := range slices.Backward(earlier) {
 		kept = mergeQuoted(kept, slices.DeleteFunc(slices.Clone(answer), misquoted))
 		for _, f := range answer {
-			if misquoted(f) && keepsMisquote(f.Severity) && !slices.ContainsFunc(later, func(l Located) bool { return replaces(l, f) }) {
+			if misquoted(f) && !slices.ContainsFunc(later, func(l Located) bool { return replaces(l, f) }) {
+				f.Retracted = true
 				misquotes = append(misquotes, f)
 			}
 		}

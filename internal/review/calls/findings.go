@@ -9,10 +9,10 @@ import (
 )
 
 // Findings checks the evidence of what the reviews reported. head is the commit under review.
-func (b Builder) Findings(reviews []dispatch.Result, gate scorecard.Gate, head string) (all []ledger.Finding) {
+func (b Builder) Findings(reviews []dispatch.Result, head string) (all []ledger.Finding) {
 	for batch, review := range reviews {
 		for _, r := range review.All() {
-			for _, checked := range b.workspace.CheckAll(r.Earlier, r.Response.Findings, gate) {
+			for _, checked := range b.workspace.CheckAll(r.Earlier, r.Response.Findings) {
 				checked.Personas = review.Call.Personas
 				f := ledger.New(checked, head)
 				f.Origin = r.Origin
