@@ -49,7 +49,7 @@ func TestASkippedAuthorCanFixAnEarlierBlocker(t *testing.T) {
 func TestARemovalThatTheBaseTookNoLongerGates(t *testing.T) {
 	t.Parallel()
 	const guard = "  if (!verify(token)) throw new Error('unsigned');"
-	for name, left := range map[string]string{"a line": before} {
+	for name, left := range map[string]string{"a line": before, "the file": rig.Deleted} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := world(t, rig.Files{"guard.ts": guard + "\n" + before}, rig.Files{"guard.ts": left})
@@ -88,4 +88,19 @@ func TestCreditKeepsARetractedMisquoteForAStricterGate(t *testing.T) {
 		equal(t, "findings", len(ends(t, w, w.Action(evicted(t)), passed).Report().Findings), 0)
 	}
 	equal(t, "files with credit", ends(t, w, w.Action(evicted(t, "fail-on", "high")), blocked).Report().Usage.Credited, 1)
+}
+
+func TestACredentialKeepsItsWaiverThroughARenameThatGitMisses(t *testing.T) {
+	t.Parallel()
+	line := "const t = '" + token("moved") + "';\n"
+	w := world(t, nil, rig.Files{"a.ts": line})
+	id := ends(t, w, w.Action(alone), blocked).Report().Findings[0].ID
+	w.GitHub.Permissions["lead"] = "write"
+	w.GitHub.Say("lead", "/council waive "+id+" A test key.")
+	w.Push(rig.Files{"a.ts": rig.Deleted, "b.ts": rig.Lines("more", 20) + line})
+	found := ends(t, w, w.Action(alone), passed).Report().Findings
+	equal(t, "findings", []any{len(found), found[0].ID, found[0].Ref()}, []any{1, id, "b.ts:21"})
+
+	w.Push(rig.Files{"copy.ts": line})
+	equal(t, "what blocks", ends(t, w, w.Action(alone), blocked).Report().Open()[0].Path, "copy.ts")
 }

@@ -32,6 +32,8 @@ type Trail struct {
 	Excluded, Unreadable bool
 	// Left says that its code is no longer part of the change, and InBase that the head still has it, since the base does.
 	Left, InBase bool
+	// Deleted says that its quote has no place, and the head no such file.
+	Deleted bool
 }
 
 // Carry returns the findings as they stand in this change, before any check, review or recheck. credited holds the files that are not reviewed again.
@@ -81,6 +83,7 @@ func (f Finding) follow(trail Trail, code Code, gate scorecard.Gate, credited ma
 	case trail.Unreadable:
 		return f, true
 	case f.Static:
+		f.fileDeleted = trail.Deleted
 		return f.presumedFixed(), !trail.InBase
 	}
 

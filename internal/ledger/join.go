@@ -36,13 +36,18 @@ func hideRetracted(all []Finding, gate scorecard.Gate) []Finding {
 }
 
 // matchStatic has each finding that the checks made again take the place of the carried one, with its id.
+// The same lines in place of a deleted file are the same finding: git misses a rename if much else changed, or the earlier commit is gone.
 func matchStatic(carried, fresh []Finding) (leftOver, matched []Finding) {
 	type mark struct{ path, mark string }
 	byID, byMark := map[string]Finding{}, map[mark]Finding{}
+	ofDeleted := map[string]Finding{}
 	for _, f := range carried {
 		if f.Static {
 			byID[f.ID] = f
 			byMark[mark{f.Path, f.LinesDigest}] = f
+		}
+		if f.fileDeleted && f.LinesDigest != "" {
+			ofDeleted[f.LinesDigest] = f
 		}
 	}
 	occurs := map[string]bool{}
@@ -50,6 +55,10 @@ func matchStatic(carried, fresh []Finding) (leftOver, matched []Finding) {
 		earlier, known := byID[f.ID]
 		if !known && f.LinesDigest != "" {
 			earlier, known = byMark[mark{f.Path, f.LinesDigest}]
+		}
+		if !known {
+			earlier, known = ofDeleted[f.LinesDigest]
+			delete(ofDeleted, f.LinesDigest)
 		}
 		if f.Static && known {
 			f.ID, f.Since = earlier.ID, earlier.Since

@@ -103,6 +103,8 @@ type Finding struct {
 	InBase bool `json:"-"`
 	// carried says that it came from an earlier run, and reopened that it was fixed there.
 	carried, reopened bool
+	// fileDeleted is as Trail.Deleted, for a finding that needs no model.
+	fileDeleted bool
 	// hidden says that it is only kept for a later run, and is no part of this one's report.
 	hidden bool
 }

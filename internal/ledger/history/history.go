@@ -123,12 +123,13 @@ func (h *History) Follow(f ledger.Finding) ledger.Trail {
 		return trail
 	}
 	trail.InBase = h.inBase(trail.Path, f)
-	trail.Left = trail.InBase || file == nil && h.present.Change.Head.Blob(trail.Path) != ""
+	trail.Deleted = h.present.Change.Head.Blob(trail.Path) == ""
+	trail.Left = trail.InBase || file == nil && (!trail.Deleted || f.Removed)
 	if f.Static || trail.InBase {
 		return trail
 	}
 	// Removed lines belong to a file of the base. They are elsewhere only if git no longer pairs this file with that one.
-	unpaired := file == nil && h.present.Change.Head.Blob(trail.Path) == "" || file != nil && !file.Old.Exists()
+	unpaired := file == nil && trail.Deleted || file != nil && !file.Old.Exists()
 	if f.Removed && !unpaired || len(evidence.Squeeze(f.SearchQuote())) < shortestMoved {
 		return trail
 	}
