@@ -123,7 +123,7 @@ runs:
     - name: Keep clear of the Actions cache
       id: cache
       if: >-
-        github.event.pull_request.head.repo.full_name != github.event.pull_request.base.repo.full_name ||
+        (github.event.pull_request && github.event.pull_request.head.repo.full_name != github.event.pull_request.base.repo.full_name) ||
         github.event.pull_request.user.login == 'dependabot[bot]' ||
         (steps.comment.outputs.answers == 'true' && inputs.openai-api-key != '')
       shell: bash
