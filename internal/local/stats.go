@@ -21,15 +21,14 @@ const UsualPeriod = stats.UsualPeriod
 // Survey says whose record to show, as it was typed.
 type Survey struct {
 	Repositories, Organisations, Logins []string
-	Since                               string
+	Since, Until                        string
 }
 
 var organisationForm = regexp.MustCompile(`^\w[\w.-]*$`)
 
 // Stats prints the gate's record as text, markdown, json or csv. It fails only if nothing could be read.
 func (t Terminal) Stats(ctx context.Context, s Survey, format string) error {
-	now := time.Now()
-	since, err := stats.ParseSince(s.Since, now)
+	period, err := stats.ParsePeriod(s.Since, s.Until, time.Now())
 	if err != nil {
 		return policy.Usage(err)
 	}
@@ -41,13 +40,13 @@ func (t Terminal) Stats(ctx context.Context, s Survey, format string) error {
 	if err != nil {
 		return err
 	}
-	reading := surveyor{terminal: t, reader: reader, since: since}
+	reading := surveyor{terminal: t, reader: reader, period: period}
 	reading.all(ctx, names, s.Organisations)
 	if err := reading.failure(ctx); err != nil {
 		return err
 	}
 
-	result := stats.NewResult(since, now, reading.read, reading.unread)
+	result := stats.NewResult(period, reading.read, reading.unread)
 	if format == "csv" || format == "json" { // a program reads the output, and a person this
 		for _, u := range result.Unread {
 			t.Say("Not read: " + u.String())
@@ -93,7 +92,7 @@ func (s Survey) named(ctx context.Context) (names []string, _ error) {
 type surveyor struct {
 	terminal Terminal
 	reader   *ci.Reader
-	since    time.Time
+	period   stats.Period
 
 	read   []stats.Repository
 	unread []stats.Unread
@@ -115,7 +114,7 @@ func (s *surveyor) all(ctx context.Context, names, organisations []string) {
 			return
 		}
 		s.terminal.Say(fmt.Sprintf("Reading %s (%s of %s)", name, text.Number(i+1), text.Number(len(names))))
-		repository, err := stats.Read(ctx, s.reader, name, s.since, s.terminal.Say)
+		repository, err := stats.Read(ctx, s.reader, name, s.period, s.terminal.Say)
 		if err != nil {
 			s.skip(name, err)
 			continue

@@ -22,21 +22,53 @@ var (
 	}
 )
 
-// ParseSince returns the start of a period that ends now. A date starts at midnight in UTC.
-func ParseSince(typed string, now time.Time) (time.Time, error) {
-	typed = strings.TrimSpace(typed)
-	since, ok := parseTime(typed, now)
+// Period is the time that a record is of. Since is part of it, and Until is not.
+type Period struct {
+	Since, Until time.Time
+	// ended says that Until is in the past.
+	ended bool
+}
+
+// ParsePeriod reads a period's start and end as they were typed. With no end, it ends now. A date is its midnight in UTC.
+func ParsePeriod(since, until string, now time.Time) (p Period, err error) {
+	p.Since, err = parseMoment("since", since, now)
+	if err != nil {
+		return Period{}, err
+	}
+	if !p.Since.Before(now) {
+		return Period{}, fmt.Errorf("since: %q is not in the past", since)
+	}
+	p.Until = now.UTC()
+	if strings.TrimSpace(until) == "" {
+		return p, nil
+	}
+	end, err := parseMoment("until", until, now)
+	if err != nil {
+		return Period{}, err
+	}
+	if !end.After(p.Since) {
+		return Period{}, fmt.Errorf("until: %q is not after the start, %s: give --since too", until, p.Since.Format(time.DateOnly))
+	}
+	if end.Before(now) {
+		p.Until, p.ended = end, true
+	}
+	return p, nil
+}
+
+func parseMoment(flag, typed string, now time.Time) (time.Time, error) {
+	moment, ok := parseTime(strings.TrimSpace(typed), now)
 	switch {
 	case !ok:
-		return time.Time{}, fmt.Errorf("since: %q is not a period such as 12h, 30d, 4w or 6mo, or a date such as 2026-01-31", typed)
-	case !since.Before(now):
-		return time.Time{}, fmt.Errorf("since: %q is not in the past", typed)
-	case since.Unix() < 0:
+		return time.Time{}, fmt.Errorf("%s: %q is not a period such as 12h, 30d, 4w or 6mo, or a date such as 2026-01-31", flag, typed)
+	case moment.Unix() < 0:
 		return time.Unix(0, 0).UTC(), nil
 	default:
-		return since.UTC().Truncate(time.Second), nil
+		return moment.UTC().Truncate(time.Second), nil
 	}
 }
+
+// endedBy reports whether the period was over at t. One that ends now never is, whatever GitHub's clock says.
+func (p Period) endedBy(t time.Time) bool { return p.ended && !t.Before(p.Until) }
 
 func parseTime(typed string, now time.Time) (time.Time, bool) {
 	if m := periodForm.FindStringSubmatch(strings.ToLower(typed)); m != nil {

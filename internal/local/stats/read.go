@@ -66,10 +66,10 @@ func (c *comments) add(s ci.Summary) {
 	}
 }
 
-// Read gets the pull requests whose summary was written at or after since. With an error it returns none, since they would pass for all.
-func Read(ctx context.Context, from Source, name string, since time.Time, progress func(line string)) (Repository, error) {
+// Read gets the pull requests whose summary was last written in the period. With an error it returns none, since they would pass for all.
+func Read(ctx context.Context, from Source, name string, period Period, progress func(line string)) (Repository, error) {
 	pulls, told := map[int]*comments{}, 0
-	err := from.SummariesSince(ctx, name, since, func(page []ci.Summary, read int) {
+	err := from.SummariesSince(ctx, name, period.Since, func(page []ci.Summary, read int) {
 		for _, s := range page {
 			if pulls[s.PullRequest] == nil {
 				pulls[s.PullRequest] = &comments{reviews: map[string]ledger.History{}}
@@ -90,7 +90,7 @@ func Read(ctx context.Context, from Source, name string, since time.Time, progre
 		if c.damage != nil {
 			repository.Damaged = append(repository.Damaged, Unread{name, number, c.damage.Error()})
 		}
-		if len(c.reviews) > 0 {
+		if len(c.reviews) > 0 && !period.endedBy(c.updated) {
 			repository.PullRequests = append(repository.PullRequests, newPullRequest(name, number, c))
 		}
 	}

@@ -64,7 +64,13 @@ func render(v view) string {
 	return padding.ReplaceAllString(wrapped.String(), "")
 }
 
-func (v view) Start() string { return v.Since.Format("2006-01-02 15:04 MST") }
+func (v view) When() string {
+	const layout = "2006-01-02 15:04 MST"
+	if v.ended {
+		return "from " + v.Since.Format(layout) + " until " + v.Until.Format(layout)
+	}
+	return "since " + v.Since.Format(layout)
+}
 
 func (v view) Heading(words string) string {
 	if v.Markdown {

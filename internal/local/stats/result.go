@@ -23,6 +23,9 @@ type Result struct {
 	Repositories []Figures     `json:"repositories"`
 	Unread       []Unread      `json:"unread"`
 	PullRequests []PullRequest `json:"pull_requests"`
+
+	// ended is as in Period.
+	ended bool
 }
 
 // Figures answer the four questions for one repository, or for all.
@@ -55,9 +58,9 @@ type Lesson struct {
 }
 
 // NewResult adds up what was read.
-func NewResult(since, until time.Time, read []Repository, unread []Unread) *Result {
+func NewResult(period Period, read []Repository, unread []Unread) *Result {
 	r := &Result{
-		Since: since, Until: until.UTC().Truncate(time.Second),
+		Since: period.Since, Until: period.Until.Truncate(time.Second), ended: period.ended,
 		Repositories: []Figures{}, Unread: append([]Unread{}, unread...), PullRequests: []PullRequest{},
 	}
 	for _, repository := range read {

@@ -13,6 +13,7 @@ import (
 	"github.com/council-action/council-action/ci"
 	"github.com/council-action/council-action/internal/ledger"
 	"github.com/council-action/council-action/internal/secrets/seal"
+	"github.com/council-action/council-action/internal/testkit/rig"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -21,15 +22,33 @@ var (
 	now    = time.Date(2026, 3, 18, 12, 0, 0, 0, time.UTC)
 )
 
-func TestParseSince(t *testing.T) {
+func TestAPeriodsStart(t *testing.T) {
 	for typed, want := range map[string]string{
 		"30d": "2026-02-16 12", "4W": "2026-02-18 12", "12h": "2026-03-18 00", "2 weeks": "2026-03-04 12", "1mo": "2026-02-16 12",
 		"2026-01-31": "2026-01-31 00", "2026-01-31T05:00:00+02:00": "2026-01-31 03", "99999y": "1970-01-01 00",
 		"": "", "30": "", "3m": "", "-3d": "", "0d": "", "2026-02-30": "", "2027-01-01": "", "soon": "",
 	} {
-		since, err := ParseSince(typed, now)
-		if got := since.Format("2006-01-02 15"); (err != nil) != (want == "") || err == nil && got != want {
+		period, err := ParsePeriod(typed, "", now)
+		if got := period.Since.Format("2006-01-02 15"); (err != nil) != (want == "") || err == nil && got != want {
 			t.Errorf("%q: %s, %v, want %q", typed, got, err, want)
+		}
+	}
+}
+
+func TestAPullRequestIsInThePeriodOfItsLastRun(t *testing.T) {
+	from := posted{"acme/shop": {summary(0, "a", life(1, "pass")), summary(2, "a", life(1, "pass")), summary(3, "a", life(1, "pass"))}}
+	for until, want := range map[string]int{"": 3, "2027-01-01": 3, "1d": 2, "2d": 1, "2026-03-01": 0} {
+		period, err := ParsePeriod("30d", until, now)
+		rig.Must(t, err)
+		repository, err := Read(t.Context(), from, "acme/shop", period, func(string) {})
+		rig.Must(t, err)
+		if len(repository.PullRequests) != want {
+			t.Errorf("until %q: %d pull requests, want %d", until, len(repository.PullRequests), want)
+		}
+	}
+	for _, until := range []string{"31d", "soon"} {
+		if _, err := ParsePeriod("30d", until, now); err == nil {
+			t.Errorf("until %q is accepted", until)
 		}
 	}
 }
@@ -81,13 +100,13 @@ func sample(t *testing.T) *Result {
 	}
 	var read []Repository
 	for _, name := range []string{"acme/shop", "acme/api", "acme/quiet"} {
-		repository, err := Read(t.Context(), from, name, time.Time{}, func(string) {})
+		repository, err := Read(t.Context(), from, name, Period{}, func(string) {})
 		if err != nil {
 			t.Fatal(err)
 		}
 		read = append(read, repository)
 	}
-	return NewResult(now.AddDate(0, 0, -30), now, read, []Unread{{Name: "acme/secret", Reason: ci.ErrUnseen.Error()}})
+	return NewResult(Period{Since: now.AddDate(0, 0, -30), Until: now}, read, []Unread{{Name: "acme/secret", Reason: ci.ErrUnseen.Error()}})
 }
 
 func TestTheTotal(t *testing.T) {
