@@ -15,8 +15,8 @@ type Code interface {
 	Kept(path string, line int) (scorecard.Location, bool)
 	// Stands reports whether a fix is still in place, and returns it under its file's present name.
 	Stands(fix Fix) (Fix, bool)
-	// FindRule looks for a quote in the rule that target names, if that applies to a file.
-	FindRule(file, target, quote string) (scorecard.Location, bool)
+	// FollowRule looks for a quote among the rules for a file, first in the one that target names.
+	FollowRule(file, target, quote string) (scorecard.Location, bool)
 	Find(target, quote string) (evidence.Match, bool)
 	Mask(text string) string
 }

@@ -28,7 +28,7 @@ func (c code) Find(_, _ string) (evidence.Match, bool) {
 func (code) Kept(string, int) (scorecard.Location, bool) { return scorecard.Location{}, false }
 
 func (c code) Stands(fix Fix) (Fix, bool) { return fix, c.stands }
-func (c code) FindRule(_, _, _ string) (scorecard.Location, bool) {
+func (c code) FollowRule(_, _, _ string) (scorecard.Location, bool) {
 	return scorecard.Location{}, c.stands
 }
 func (code) Mask(text string) string { return text }

@@ -42,7 +42,7 @@ func (f Finding) withProof(code Code) (_ Finding, stands bool) {
 		f.Opinion = citing(f.Opinion, f.proofPlace(code))
 	case f.Rule != nil:
 		var place scorecard.Location
-		place, stands = code.FindRule(f.Path, f.Rule.Ref(), proof.RuleQuote)
+		place, stands = code.FollowRule(f.Path, f.Rule.Ref(), proof.RuleQuote)
 		f.Rule = &place
 		f.Opinion = citing(f.Opinion, place)
 	}

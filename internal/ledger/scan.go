@@ -59,8 +59,8 @@ type Versions []string
 
 func fileVersion(path, blob string) string { return text.Digest(path, blob)[:12] }
 
-// NewVersions records files, whose contents blob identifies.
-func NewVersions(paths []string, blob func(path string) string) Versions {
+// newVersions records files, whose contents blob identifies.
+func newVersions(paths []string, blob func(path string) string) Versions {
 	v := make(Versions, len(paths))
 	for i, path := range paths {
 		v[i] = fileVersion(path, blob(path))
@@ -94,7 +94,7 @@ func (r Record) OfScan(seen []string, blob func(path string) string) Record {
 	cancelled := r.Partial
 	r.Partial = false
 	r.Gate = r.Prior.Held(r.Gate)
-	r.Versions = NewVersions(seen, blob)
+	r.Versions = newVersions(seen, blob)
 	r.Findings = slices.Clone(r.Findings)
 	for i, f := range r.Findings {
 		if !f.Due && f.Status == scorecard.Open {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/ledger"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -15,6 +16,7 @@ import (
 type concluder struct {
 	// known holds the parts of the report that no step changes.
 	known      reportParts
+	change     *change.Change
 	pull       PullRequestState
 	reviewed   ledger.Reviewed
 	closeStore func() (notices []string, err error)
@@ -58,6 +60,9 @@ func (c concluder) conclude(ctx context.Context, recalled recalled, found found,
 
 	record := counted(ctx, c.record(report, recalled, found, judged), parts, report)
 	record.Partial = ctx.Err() != nil || c.pull.PullRequest != nil && c.pull.PullRequest.Head != report.Head
+	if prior.OfScan() {
+		record = scanRecord(record, c.change, recalled, found)
+	}
 	return Result{
 		Report: report, Decisions: decisions, WithReused: usageWithReused(parts.results, parts.prices), WentByLedger: recalled.vouch.Holds(),
 		parts: parts, record: record,

@@ -7,7 +7,7 @@ import (
 
 	"github.com/council-action/council-action/internal/budget"
 	"github.com/council-action/council-action/internal/ledger"
-	"github.com/council-action/council-action/internal/ledger/history"
+	"github.com/council-action/council-action/internal/ledger/track"
 	"github.com/council-action/council-action/internal/review/calls"
 	"github.com/council-action/council-action/internal/review/checks"
 	"github.com/council-action/council-action/internal/review/dispatch"
@@ -34,11 +34,11 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 	}
 	pull := opt.PullRequest.masked(files.Mask)
 	head := pull.head(s.Change.Commits.Head)
-	scope := history.Scope{Excludes: settings.Excludes, Checks: checks.Made(settings.Personas), FindRule: s.FollowRule}
+	scope := track.Scope{Excludes: settings.Excludes, Checks: checks.Made(settings.Personas), FollowRule: s.FollowRule}
 	if pull.Prior.OfScan() {
 		scope.Seen = pull.Prior.Versions
 	}
-	past := history.New(ctx, files.Present(ctx, contents), scope, pull.Prior.Head)
+	past := track.New(ctx, files.Present(ctx, contents), scope, pull.Prior.Head)
 	builder := calls.NewBuilder(s.Change, s.InForce, p, files, opt.Version)
 	intent, intentNotices := builder.Intent(ctx, pull.Description)
 	reviewed := howReviewed(s, builder, pull)
@@ -51,7 +51,7 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 	held := pull.Prior.Held(settings.Gate())
 	recall := recaller{code: past, gate: held, waivers: waiversInForce(s.Policy.Waivers, pull.Waivers), spendsCredit: settings.Reuses()}
 	if pull.Prior.OfScan() {
-		recall.scan = history.NewScan(past)
+		recall.scan = track.NewScan(past)
 	}
 	switch {
 	case pull.GoesByLedger:
@@ -71,7 +71,10 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 			Queued: head != s.Change.Commits.Head, Since: past.Since, Rules: s.InForce, Scan: recall.scan,
 		},
 	}
-	conclude := concluder{known: knownParts(s, p, pull, slices.Concat(intentNotices, opt.Notices)), pull: pull, reviewed: reviewed, closeStore: store.Close}
+	conclude := concluder{
+		known:  knownParts(s, p, pull, slices.Concat(intentNotices, opt.Notices)),
+		change: s.Change, pull: pull, reviewed: reviewed, closeStore: store.Close,
+	}
 	conclude.known.run = opt.Run
 	return steps{recall, find, judge, conclude}, nil
 }

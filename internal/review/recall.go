@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/council-action/council-action/internal/ledger"
-	"github.com/council-action/council-action/internal/ledger/history"
+	"github.com/council-action/council-action/internal/ledger/track"
 	"github.com/council-action/council-action/internal/policy"
 	"github.com/council-action/council-action/scorecard"
 )
@@ -21,7 +21,7 @@ type recaller struct {
 	vouch      ledger.Vouch
 	reviewable []string
 	// scan is nil but for a scan of every file.
-	scan *history.Scan
+	scan *track.Scan
 }
 
 type recalled struct {

@@ -25,20 +25,15 @@ func remembers(s Subject, opt Options) bool {
 	return opt.Scanned != nil && s.Change.Commits.Scan() && len(s.Settings.Paths) == 0 && s.Settings.Question == ""
 }
 
-// scan takes the steps of any review, between reading its ledger from cache-dir and writing it there.
+// scan runs like any review, between reading its ledger from cache-dir and writing it there.
 func scan(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex codexRunner) (Result, error) {
 	store := openScanStore(ctx, s, opt)
 	opt.PullRequest.Prior = store.prior
-	steps, err := prepare(ctx, s, p, opt, codex)
-	if err != nil {
-		return Result{}, err
+	result, err := run(ctx, s, p, opt, codex)
+	if result.Report == nil {
+		return result, err
 	}
-	recalled := steps.recall(store.prior)
-	found := steps.find(ctx, recalled)
-	judged := steps.judge(ctx, recalled, found)
-	result, err := steps.conclude(ctx, recalled, found, judged)
 	if store.earlier != scorecard.ScanUnkept && dispatch.RoleOf(s.Settings).Concludes() {
-		result.record = scanRecord(result.record, s.Change, recalled, found)
 		result = store.save(result)
 	}
 	result.Report.EarlierScan = store.earlier

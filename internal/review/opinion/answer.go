@@ -8,7 +8,7 @@ import (
 	"github.com/council-action/council-action/delegate"
 	"github.com/council-action/council-action/internal/change/evidence"
 	"github.com/council-action/council-action/internal/ledger"
-	"github.com/council-action/council-action/internal/ledger/history"
+	"github.com/council-action/council-action/internal/ledger/track"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -119,7 +119,7 @@ func moved(f ledger.Finding, to evidence.Match, o *scorecard.Opinion) ledger.Fin
 
 // recheck fixes a finding whose quote is still there only on a quote of code that changed since.
 // A fixed finding keeps the commit of its last check, so that if it comes back, the next recheck sees all that followed.
-func (j Judge) recheck(f ledger.Finding, o *scorecard.Opinion, since *history.Since) ledger.Finding {
+func (j Judge) recheck(f ledger.Finding, o *scorecard.Opinion, since *track.Since) ledger.Finding {
 	code, head := j.Code, j.Head
 	f.Due = false
 	switch {

@@ -8,12 +8,12 @@ import (
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/change/evidence"
 	"github.com/council-action/council-action/internal/ledger"
-	"github.com/council-action/council-action/internal/ledger/history"
+	"github.com/council-action/council-action/internal/ledger/track"
 	"github.com/council-action/council-action/scorecard"
 )
 
 // fix returns the code that an opinion quotes, if it was added, removed or re-indented since.
-func (j Judge) fix(f ledger.Finding, o *scorecard.Opinion, since *history.Since) *ledger.Fix {
+func (j Judge) fix(f ledger.Finding, o *scorecard.Opinion, since *track.Since) *ledger.Fix {
 	proof, file, found := since.Find(o.Target, o.Evidence)
 	if !found || file == nil || !j.quotesCode(proof, f.Path) {
 		return nil

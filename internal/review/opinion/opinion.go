@@ -8,7 +8,7 @@ import (
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/change/filetype"
 	"github.com/council-action/council-action/internal/ledger"
-	"github.com/council-action/council-action/internal/ledger/history"
+	"github.com/council-action/council-action/internal/ledger/track"
 	"github.com/council-action/council-action/scorecard"
 )
 
@@ -20,7 +20,7 @@ type Question struct {
 	// Settled is set for a second opinion, if another claim on the line was withdrawn.
 	Settled *scorecard.Opinion
 	// Since is set for a recheck: what changed since the findings were last checked.
-	Since *history.Since
+	Since *track.Since
 	// Plea is set for a dispute.
 	Plea ledger.Plea
 	// at holds the place of each of Findings in the run's list.
@@ -36,10 +36,10 @@ type Terms struct {
 	Carried bool
 	// Queued says that the run is of a merge group.
 	Queued bool
-	Since  func(commit string) *history.Since
+	Since  func(commit string) *track.Since
 	Rules  Rules
 	// Scan is nil but for a scan of every file.
-	Scan *history.Scan
+	Scan *track.Scan
 }
 
 // Rules are the maintainers', as the default branch has them.
@@ -53,7 +53,7 @@ type Rules interface {
 }
 
 // since returns what changed since a finding was last checked. What a merge group had when it found one is not new to the next group.
-func (t Terms) since(f ledger.Finding) *history.Since {
+func (t Terms) since(f ledger.Finding) *track.Since {
 	if t.Scan != nil {
 		return t.Scan.Since(f)
 	}
@@ -70,7 +70,7 @@ func (t Terms) since(f ledger.Finding) *history.Since {
 type topic struct {
 	kind       delegate.Kind
 	id, origin string
-	since      *history.Since
+	since      *track.Since
 	gone       bool
 	plea       ledger.Plea
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/ledger"
-	"github.com/council-action/council-action/internal/ledger/history"
+	"github.com/council-action/council-action/internal/ledger/track"
 	"github.com/council-action/council-action/internal/review/workspace"
 	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/internal/testkit/rig"
@@ -17,7 +17,7 @@ import (
 var gate = scorecard.Gate{FailOn: scorecard.Blocker}
 
 // pushes is a pull request with two commits. The first is what the ledger knows.
-func pushes(t *testing.T, base, first, second rig.Files) (h *history.History, earlier string) {
+func pushes(t *testing.T, base, first, second rig.Files) (h *track.Tracker, earlier string) {
 	t.Helper()
 	git := rig.NewRepo(t)
 	commits := change.Commits{Base: git.Commit(base)}
@@ -32,17 +32,17 @@ func pushes(t *testing.T, base, first, second rig.Files) (h *history.History, ea
 	contents := workspace.Contents{Change: c, Loaded: c.Files, Rules: secrets.Default()}
 	w, err := workspace.New(t.Context(), contents)
 	rig.Must(t, err)
-	return history.New(t.Context(), w.Present(t.Context(), contents), history.Scope{Excludes: func(string) bool { return false }}, earlier), earlier
+	return track.New(t.Context(), w.Present(t.Context(), contents), track.Scope{Excludes: func(string) bool { return false }}, earlier), earlier
 }
 
-func found(h *history.History, target, quote string, severity scorecard.Severity, at string) ledger.Finding {
+func found(h *track.Tracker, target, quote string, severity scorecard.Severity, at string) ledger.Finding {
 	checked := h.View.(*workspace.Workspace).Check(scorecard.Finding{Target: target, Evidence: quote, Severity: severity})
 	checked.Personas = []string{"code-reviewer"}
 	return ledger.New(checked, at)
 }
 
 // answer gives every question the same answer.
-func answer(h *history.History, findings []ledger.Finding, o *scorecard.Opinion) (results []ledger.Finding, asked int) {
+func answer(h *track.Tracker, findings []ledger.Finding, o *scorecard.Opinion) (results []ledger.Finding, asked int) {
 	questions := Questions(findings, ledger.Waivers{}, nil, Terms{Gate: gate, SecondOpinions: true, Carried: true, Since: h.Since, Rules: rulebook{}})
 	answers := make([]*scorecard.Opinion, len(questions))
 	for i := range answers {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/council-action/council-action/internal/ledger"
-	"github.com/council-action/council-action/internal/ledger/history"
+	"github.com/council-action/council-action/internal/ledger/track"
 	"github.com/council-action/council-action/internal/secrets/seal"
 	"github.com/council-action/council-action/internal/testkit/rig"
 	"github.com/council-action/council-action/scorecard"
@@ -25,7 +25,7 @@ func stored(findings ...ledger.Finding) ledger.Ledger {
 }
 
 // rechecked says what one answer to every recheck makes of a ledger's findings.
-func rechecked(h *history.History, l ledger.Ledger, o *scorecard.Opinion) (string, []ledger.Finding) {
+func rechecked(h *track.Tracker, l ledger.Ledger, o *scorecard.Opinion) (string, []ledger.Finding) {
 	results, _ := answer(h, l.Carry(h, gate, nil, ledger.Waivers{}), o)
 	var all []string
 	for _, f := range results {
@@ -70,7 +70,7 @@ func TestOneOfThreeCopiesIsFixedAndStaysSo(t *testing.T) {
 	for _, target := range []string{"a.ts:2", "a.ts:4", "a.ts:6"} {
 		findings = append(findings, found(before, target, unsigned, scorecard.Blocker, earlier))
 	}
-	for _, h := range []*history.History{pushed, again} {
+	for _, h := range []*track.Tracker{pushed, again} {
 		var got string
 		got, findings = rechecked(h, stored(findings...), quoting(false, "", ""))
 		if got != "fixed a.ts:2, open a.ts:4, open a.ts:6" {

@@ -1,4 +1,4 @@
-package history
+package track
 
 import (
 	"path"
@@ -12,10 +12,10 @@ import (
 	"github.com/council-action/council-action/scorecard"
 )
 
-// Scan is the history of a scan of every file. Each push to a pull request may be a fix of its blockers,
+// Scan tracks findings through a scan of every file. Each push to a pull request may be a fix of its blockers,
 // but most changes to a repository have nothing to do with a given finding, so each is shown only its own.
 type Scan struct {
-	history *History
+	tracker *Tracker
 	// modules holds the name of every file's module, and named those of them that a text mentions, by its blob.
 	modules map[string]bool
 	named   map[string]map[string]bool
@@ -41,10 +41,10 @@ func subjectOf(f ledger.Finding) subject {
 	return subject{f.Path, scorecard.ParseTarget(f.Opinion.Target).Path}
 }
 
-// NewScan returns h as a scan needs it.
-func NewScan(h *History) *Scan {
-	s := &Scan{history: h, modules: map[string]bool{}, named: map[string]map[string]bool{}, touched: map[subject]bool{}, since: map[check]*Since{}}
-	for _, f := range h.present.Loaded {
+// NewScan returns t as a scan needs it.
+func NewScan(t *Tracker) *Scan {
+	s := &Scan{tracker: t, modules: map[string]bool{}, named: map[string]map[string]bool{}, touched: map[subject]bool{}, since: map[check]*Since{}}
+	for _, f := range t.present.Loaded {
 		s.modules[module(f.Path)] = true
 	}
 	return s
@@ -52,12 +52,12 @@ func NewScan(h *History) *Scan {
 
 // Touched reports whether a finding's file differs from the one that was checked, or a related file changed since the last scan.
 func (s *Scan) Touched(f ledger.Finding) bool {
-	if f.Blob != s.history.present.Change.Head.Blob(f.Path) {
+	if f.Blob != s.tracker.present.Change.Head.Blob(f.Path) {
 		return true
 	}
 	about := subjectOf(f)
 	if _, known := s.touched[about]; !known {
-		s.touched[about] = slices.ContainsFunc(s.history.changed, func(other *change.File) bool { return s.related(about, other) })
+		s.touched[about] = slices.ContainsFunc(s.tracker.changed, func(other *change.File) bool { return s.related(about, other) })
 	}
 	return s.touched[about]
 }
@@ -73,11 +73,11 @@ func (s *Scan) Since(f ledger.Finding) *Since {
 
 // compare shows the files whole if no commit has what was checked, as when that was work in progress.
 func (s *Scan) compare(last check) *Since {
-	h := s.history
+	t := s.tracker
 	bears := func(other *change.File) bool { return other.Path == last.path || s.related(last.subject, other) }
-	if all := h.Since(last.commit); !all.Whole {
+	if all := t.Since(last.commit); !all.Whole {
 		since := all.only(bears)
-		committed := h.present.Change.Head.Blob(last.path)
+		committed := t.present.Change.Head.Blob(last.path)
 		if i := slices.IndexFunc(since.Files, func(f *change.File) bool { return f.Path == last.path }); i >= 0 {
 			committed = since.Files[i].Old.Blob
 		}
@@ -85,12 +85,12 @@ func (s *Scan) compare(last check) *Since {
 			return since
 		}
 	}
-	whole := *h.Since("")
-	whole.Files = slices.DeleteFunc(slices.Clone(h.changed), func(other *change.File) bool { return !s.related(last.subject, other) })
-	if own := h.byPath[last.path]; own != nil {
+	whole := *t.Since("")
+	whole.Files = slices.DeleteFunc(slices.Clone(t.changed), func(other *change.File) bool { return !s.related(last.subject, other) })
+	if own := t.byPath[last.path]; own != nil {
 		whole.Files = append(whole.Files, own)
 	}
-	whole.all = h.present.Loaded
+	whole.all = t.present.Loaded
 	return &whole
 }
 
@@ -106,8 +106,8 @@ func (s *Scan) related(about subject, other *change.File) bool {
 	if ours == theirs {
 		return false // each may just be naming itself
 	}
-	own := s.history.byPath[about.path]
-	if present := s.history.byPath[other.Path]; present != nil {
+	own := s.tracker.byPath[about.path]
+	if present := s.tracker.byPath[other.Path]; present != nil {
 		other = present // it is read, however many files changed
 	}
 	return s.mentions(other.New)[ours] || own != nil && s.mentions(own.New)[theirs]

@@ -1,4 +1,4 @@
-package history
+package track
 
 import (
 	"context"
@@ -29,16 +29,16 @@ type Since struct {
 	moreViews []View
 }
 
-func (h *History) read(ctx context.Context, commit string) *Since {
-	since, err := h.compared(ctx, commit)
+func (t *Tracker) read(ctx context.Context, commit string) *Since {
+	since, err := t.compared(ctx, commit)
 	if err != nil {
-		return &Since{Whole: true, Files: h.present.Loaded, view: h.View}
+		return &Since{Whole: true, Files: t.present.Loaded, view: t.View}
 	}
 	return since
 }
 
-func (h *History) compared(ctx context.Context, commit string) (*Since, error) {
-	c := h.present.Change
+func (t *Tracker) compared(ctx context.Context, commit string) (*Since, error) {
+	c := t.present.Change
 	if _, err := c.Repo.Commit(ctx, commit); err != nil {
 		if commit == "" {
 			return nil, err
@@ -59,9 +59,9 @@ func (h *History) compared(ctx context.Context, commit string) (*Since, error) {
 		}
 		switch {
 		case f.Submodule || f.Old.Blob == f.New.Blob:
-		case h.byPath[f.Path] != nil:
+		case t.byPath[f.Path] != nil:
 			s.Files = append(s.Files, f)
-		case !h.scope.Excludes(f.Path):
+		case !t.scope.Excludes(f.Path):
 			others = append(others, f)
 		}
 	}
@@ -71,7 +71,7 @@ func (h *History) compared(ctx context.Context, commit string) (*Since, error) {
 		if err := c.Repo.Load(ctx, files); err != nil {
 			return nil, err
 		}
-		return h.present.ViewOf(files)
+		return t.present.ViewOf(files)
 	}
 	read := min(len(s.Files), maxLoaded)
 	var mu sync.Mutex

@@ -1,4 +1,4 @@
-package history_test
+package track_test
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 
 	"github.com/council-action/council-action/internal/change"
 	"github.com/council-action/council-action/internal/ledger"
-	"github.com/council-action/council-action/internal/ledger/history"
+	"github.com/council-action/council-action/internal/ledger/track"
 	"github.com/council-action/council-action/internal/review/workspace"
 	"github.com/council-action/council-action/internal/secrets"
 	"github.com/council-action/council-action/internal/testkit/rig"
@@ -23,7 +23,7 @@ var (
 )
 
 // after returns the history of a pull request that added the bug to a.ts, once the base has gained landed and the author has pushed.
-func after(t *testing.T, landed, pushed rig.Files) *history.History {
+func after(t *testing.T, landed, pushed rig.Files) *track.Tracker {
 	t.Helper()
 	git := rig.NewRepo(t)
 	base := git.Commit(rig.Files{"a.ts": clean})
@@ -43,7 +43,7 @@ func after(t *testing.T, landed, pushed rig.Files) *history.History {
 	contents := workspace.Contents{Change: c, Loaded: loaded, Rules: secrets.Default()}
 	w, err := workspace.New(t.Context(), contents)
 	rig.Must(t, err)
-	return history.New(t.Context(), w.Present(t.Context(), contents), history.Scope{Excludes: excludes}, last)
+	return track.New(t.Context(), w.Present(t.Context(), contents), track.Scope{Excludes: excludes}, last)
 }
 
 func TestWhereAFindingsQuoteWent(t *testing.T) {
