@@ -2,10 +2,7 @@ package delegate
 
 import (
 	"context"
-	"os"
 	"path/filepath"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/council-action/council-action/internal/change/evidence"
 	"github.com/council-action/council-action/internal/secrets"
@@ -74,31 +71,4 @@ func (c *workCopy) failed() *fault {
 	default:
 		return nil
 	}
-}
-
-// removeAll is os.RemoveAll on several folders at once.
-func removeAll(root string) error {
-	var group errgroup.Group
-	group.SetLimit(32) // far more than the cores: a disk that is told of freed blocks makes each removal wait
-	var removeFiles func(dir string)
-	removeFiles = func(dir string) {
-		folder, err := os.OpenRoot(dir)
-		if err != nil {
-			return // the last pass meets whatever fails here again, and reports it
-		}
-		defer folder.Close()
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			sub := filepath.Join(dir, entry.Name())
-			if !entry.IsDir() {
-				_ = folder.Remove(entry.Name())
-			} else if !group.TryGo(func() error { removeFiles(sub); return nil }) {
-				removeFiles(sub)
-			}
-		}
-		_ = os.Remove(dir) // unless a subfolder is still being emptied
-	}
-	removeFiles(root)
-	_ = group.Wait()
-	return os.RemoveAll(root)
 }

@@ -1,11 +1,9 @@
 package delegate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -142,40 +140,4 @@ func TestCloseHoldsUpNoCancelledProcess(t *testing.T) {
 			t.Error("the files were never removed")
 		}
 	})
-}
-
-func plant(tb testing.TB, root string, files int) {
-	for i := range files {
-		dir := filepath.Join(root, fmt.Sprint(i/5000), fmt.Sprint(i/50))
-		if err := cmp.Or(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, fmt.Sprint(i)), []byte("x"), 0o600)); err != nil {
-			tb.Fatal(err)
-		}
-	}
-}
-
-func TestRemoveAllFollowsNoLink(t *testing.T) {
-	root, outside := t.TempDir(), t.TempDir()
-	plant(t, root, 500)
-	plant(t, outside, 1)
-	err := cmp.Or(os.Symlink(outside, filepath.Join(root, "0", "link")), removeAll(root))
-	_, rootErr := os.Stat(root)
-	if _, outsideErr := os.Stat(filepath.Join(outside, "0/0/0")); err != nil || rootErr == nil || outsideErr != nil {
-		t.Errorf("%v; the root: %v; outside it: %v", err, rootErr, outsideErr)
-	}
-}
-
-func BenchmarkRemovingACopyOf100000Files(b *testing.B) {
-	for name, remove := range map[string]func(string) error{"ours": removeAll, "os.RemoveAll": os.RemoveAll} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				b.StopTimer()
-				root := b.TempDir()
-				plant(b, root, 100_000)
-				b.StartTimer()
-				if err := remove(root); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
 }

@@ -109,7 +109,7 @@ const (
 	shortestClose    = 500 * time.Millisecond
 )
 
-// Close stops the relay and any copy in progress, and removes the Runner's files. No delegation may be running.
+// Close stops the relay and any copy in progress, and removes the Runner's files, a large copy in the background. No delegation may be running.
 // If the Runner's context was cancelled, Close returns in time for a prompt exit, and what is left goes on in the background.
 func (r *Runner) Close() error {
 	var late <-chan time.Time
@@ -121,7 +121,7 @@ func (r *Runner) Close() error {
 	done := make(chan error, 1)
 	go func() {
 		r.background.Wait()
-		done <- removeAll(r.root)
+		done <- remove(r.root)
 	}()
 	select {
 	case err := <-done:

@@ -53,7 +53,14 @@ func TestARunCancelledWhileTheTreeIsCopiedCompletesItsCheck(t *testing.T) {
 
 	ends(t, w, run.Wait(), "incomplete cancelled 3 cancelled")
 	equal(t, "the check's status", w.Check().Status, "completed")
-	equal(t, "temporary files", readAll(t, temp), "")
+	left := func() []string {
+		folders, _ := filepath.Glob(temp + "/*")
+		return folders
+	}
+	for deadline := time.Now().Add(time.Minute); len(left()) > 0 && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond) // a large copy is removed after the run
+	}
+	equal(t, "temporary folders", left(), nil)
 }
 
 func TestABloblessCheckoutShowsTheModelEveryTextAndDownloadsNoImage(t *testing.T) {

@@ -112,7 +112,7 @@ func TestRunsWithoutSecretsSayWhy(t *testing.T) {
 	job.Env = rig.Vars{"GITHUB_ACTOR": "dependabot[bot]"}
 	holds(t, w.Action(job).Summary, "Dependabot secrets")
 	job.Env, job.Payload = nil, `"pull_request":`+strings.Replace(w.GitHub.PullJSON(), "acme/shop", "fork/shop", 1)
-	holds(t, w.Action(job).Summary, "from a fork", "pull-request: 12")
+	holds(t, w.Action(job).Summary, "from a fork", "`/council review`")
 }
 
 func TestAForcePushIsReviewedFromAMergeBase(t *testing.T) {

@@ -59,7 +59,7 @@ type Tracker struct {
 	compare func(commit string) *Since
 }
 
-// New returns the history of a change whose ledger is of the commit last.
+// New returns the tracker of a change whose ledger is of the commit last.
 func New(ctx context.Context, present Present, scope Scope, last string) *Tracker {
 	t := &Tracker{View: present.View, present: present, scope: scope, byPath: map[string]*change.File{}, last: last, since: map[string]*Since{}}
 	t.compare = func(commit string) *Since { return t.read(ctx, commit) }

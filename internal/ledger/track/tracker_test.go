@@ -22,7 +22,7 @@ var (
 	buggy = rig.Lines("top", 20) + bug + "\n" + rig.Lines("end", 20)
 )
 
-// after returns the history of a pull request that added the bug to a.ts, once the base has gained landed and the author has pushed.
+// after returns the tracker of a pull request that added the bug to a.ts, once the base has gained landed and the author has pushed.
 func after(t *testing.T, landed, pushed rig.Files) *track.Tracker {
 	t.Helper()
 	git := rig.NewRepo(t)

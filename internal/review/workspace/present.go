@@ -7,7 +7,7 @@ import (
 	"github.com/council-action/council-action/internal/ledger/track"
 )
 
-// Present returns the change that w was made from, with c, as its history needs it.
+// Present returns the change that w was made from, with c, as a tracker needs it.
 func (w *Workspace) Present(ctx context.Context, c Contents) track.Present {
 	viewOf := func(files []*change.File) (track.View, error) {
 		other := c
