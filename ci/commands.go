@@ -15,7 +15,9 @@ type Commands struct {
 	// Waivers are in the order in which they were given.
 	Waivers      []CommentWaiver
 	GapsAccepted *scorecard.Waiver
-	Disputes     []CommentDispute
+	// AcceptedIn is the key of the comment that gave GapsAccepted.
+	AcceptedIn string
+	Disputes   []CommentDispute
 	// Notices say which commands were ignored, and why.
 	Notices []string
 	// Review is the key of the newest comment that says `/council review`, or "".
@@ -107,7 +109,7 @@ func (d *Discussion) Commands(ctx context.Context, who WaiveRules) Commands {
 		case cmd.verb == dispute:
 			all.Disputes = append(all.Disputes, CommentDispute{ID: cmd.id, Comment: cmd.in.key(), By: cmd.in.User.Login, Reason: cmd.reason})
 		case cmd.verb == acceptGaps:
-			all.GapsAccepted = new(cmd.waiver())
+			all.GapsAccepted, all.AcceptedIn = new(cmd.waiver()), cmd.in.key()
 		default:
 			all.Review = cmd.in.key()
 		}

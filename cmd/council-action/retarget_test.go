@@ -52,3 +52,30 @@ func TestTheChangeIsAgainstTheBranchThatThePullRequestIsFor(t *testing.T) {
 	comparisons := slices.DeleteFunc(w.GitHub.Calls, func(call string) bool { return !strings.Contains(call, "/compare/") })
 	equal(t, "comparisons in the usual case", comparisons, []string{"GET " + standin.APIPath + "/repos/" + standin.Repository + "/compare/" + main + "..." + head})
 }
+
+func TestAcceptedGapsDoNotCoverWhatANewBaseBringsIn(t *testing.T) {
+	t.Parallel()
+	w := world(t, nil, nil)
+	w.GitHub.Permissions["lead"] = "write"
+	main, lower := w.GitHub.Base, w.GitHub.Head
+	w.Origin.Git("branch", "stack/lower")
+	w.Push(rig.Files{"upper.ts": "upper();\n"})
+	accept := func() { w.GitHub.Say("lead", "/council accept-gaps "+w.GitHub.Head+" I read it.") }
+	intoMain := rig.Job{Env: w.WithoutCodex()}
+	intoLower := intoMain
+	intoLower.Payload = `"pull_request":` + strings.Replace(w.GitHub.PullJSON(), fmt.Sprintf(`"sha":%q,"ref":"main"`, main), fmt.Sprintf(`"sha":%q,"ref":"stack/lower"`, lower), 1)
+
+	accept()
+	ends(t, w, w.Action(intoLower), "incomplete neutral 0 codex_not_installed")
+	for range 2 {
+		holds(t, ends(t, w, w.Action(intoMain), gapped+"codex_not_installed").Summary, "another base")
+	}
+	accept()
+	ends(t, w, w.Action(intoMain), "incomplete neutral 0 codex_not_installed")
+	w.Land(rig.Files{"landed.ts": "landed();\n"})
+	queued := w.Queue()
+	queued.Env = intoMain.Env
+	for _, job := range []rig.Job{intoMain, queued} {
+		ends(t, w, w.Action(job), "incomplete neutral 0 codex_not_installed")
+	}
+}

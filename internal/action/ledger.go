@@ -29,7 +29,8 @@ func (j *reviewJob) state(ctx context.Context) (review.PullRequestState, []strin
 	// Where a pull request's own runs cannot review, each push needs a command. Only one for a commit that has had its review asks for another.
 	resumes := (j.event.Commanded() || !j.hasKey() && j.event.GetsNoSecrets()) && state.Prior.Covered() != state.PullRequest.Head
 	state.Epoch = state.Prior.Epoch.After(commands.Review, resumes)
-	state.Waivers, state.GapsAccepted = ledgerWaivers(commands.Waivers), commands.GapsAccepted
+	state.Waivers = ledgerWaivers(commands.Waivers)
+	state.GapsAccepted, state.AcceptedIn = commands.GapsAccepted, commands.AcceptedIn
 	for _, disputed := range commands.Disputes {
 		state.Pleas = append(state.Pleas, ledger.Plea(disputed))
 	}

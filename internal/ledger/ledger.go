@@ -32,10 +32,11 @@ type Ledger struct {
 	// Unlisted is the worst severity among the findings that were shown, and that there was no room for.
 	Unlisted scorecard.Severity `json:"unlisted,omitempty"`
 	// Lost says why blockers may have been forgotten. It stays until someone accepts the gap.
-	Lost    Loss    `json:"lost,omitempty"`
-	Epoch   Epoch   `json:"epoch,omitzero"`
-	Pushes  Pushes  `json:"pushes,omitzero"`
-	History History `json:"history,omitzero"`
+	Lost     Loss       `json:"lost,omitempty"`
+	Epoch    Epoch      `json:"epoch,omitzero"`
+	Pushes   Pushes     `json:"pushes,omitzero"`
+	Accepted Acceptance `json:"accepted,omitzero"`
+	History  History    `json:"history,omitzero"`
 	// Outcome is nil until a run has finished, and in a ledger of the first release.
 	Outcome *Outcome `json:"outcome,omitempty"`
 }

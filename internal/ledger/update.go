@@ -18,6 +18,8 @@ type Record struct {
 	Run   int64
 	Push  Push
 	Epoch Epoch
+	// Accepted is zero if no comment accepts gaps, and the ledger then keeps its own.
+	Accepted Acceptance
 	// Keyless is as in Job.
 	Keyless bool
 	// Reviewed is nil for a run with no key. If Vouch holds, the run reviewed nothing, and the ledger keeps its own Reviewed and Credit.
@@ -104,6 +106,7 @@ func (r Record) ledger() Ledger {
 		Reviewed: r.Reviewed, Epoch: r.Epoch, Disputes: r.Prior.Disputes.With(r.Heard), Pushes: r.Prior.Pushes.After(r.Push),
 	}
 	l.Outcome = r.Outcome
+	l.Accepted = cmp.Or(r.Accepted, r.Prior.Accepted)
 	if r.Vouch.Holds() {
 		l.Reviewed, l.Credit = r.Vouch.ledger.Reviewed, r.Vouch.ledger.Credit
 		l.Epoch = r.Prior.Epoch

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -43,8 +44,10 @@ type PullRequestState struct {
 	Description  string
 	Waivers      []ledger.Waiver
 	GapsAccepted *scorecard.Waiver
-	Pleas        []ledger.Plea
-	Epoch        ledger.Epoch
+	// AcceptedIn identifies the comment that gave GapsAccepted.
+	AcceptedIn string
+	Pleas      []ledger.Plea
+	Epoch      ledger.Epoch
 
 	// HasLedger is false for a review of part of it. Prior is then empty.
 	HasLedger bool
@@ -58,6 +61,23 @@ type PullRequestState struct {
 	Keyless, GoesByLedger bool
 	// GapAdvice is a notice for a report that has gaps.
 	GapAdvice string
+
+	acceptance ledger.Acceptance
+}
+
+// against returns the state for the change from base to head, without an acceptance of gaps that was for another base.
+// A merge group's base is always another, but only a pull request that passed on its own gets there.
+func (s PullRequestState) against(base, head string) (_ PullRequestState, notices []string) {
+	if s.AcceptedIn == "" || s.head(head) != head {
+		return s, nil
+	}
+	var covers bool
+	s.acceptance, covers = s.Prior.Accepted.After(s.AcceptedIn, base)
+	if !covers {
+		notices = []string{fmt.Sprintf("`%s` accepted this commit's gaps when the pull request had another base. Any gaps that it has now need a new comment.", s.GapsAccepted.By)}
+		s.GapsAccepted = nil
+	}
+	return s, notices
 }
 
 // masked returns the state with the reasons in its commands fit to be shown and sent.
@@ -89,6 +109,7 @@ func (s PullRequestState) head(reviewed string) string {
 func (s PullRequestState) Unfinished(reviewed string) ledger.Record {
 	r := ledger.Record{Prior: s.Prior, Head: s.head(reviewed), Run: s.Run, Push: s.Push, Epoch: s.Epoch, Partial: true, Gate: scorecard.Gate{FailOn: scorecard.Never}}
 	r.This = ledger.NewRun(s.JobID, time.Now())
+	r.Accepted = s.acceptance
 	if r.Head != reviewed {
 		r.Queued = reviewed
 	}

@@ -32,7 +32,7 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 	if err != nil {
 		return steps{}, err
 	}
-	pull := opt.PullRequest.masked(files.Mask)
+	pull, baseNotices := opt.PullRequest.masked(files.Mask).against(s.Change.Commits.Base, s.Change.Commits.Head)
 	head := pull.head(s.Change.Commits.Head)
 	scope := track.Scope{Excludes: settings.Excludes, Checks: checks.Made(settings.Personas), FollowRule: s.FollowRule}
 	if pull.Prior.OfScan() {
@@ -72,7 +72,7 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 		},
 	}
 	conclude := concluder{
-		known:  knownParts(s, p, pull, slices.Concat(intentNotices, opt.Notices)),
+		known:  knownParts(s, p, pull, slices.Concat(intentNotices, baseNotices, opt.Notices)),
 		change: s.Change, pull: pull, reviewed: reviewed, closeStore: store.Close,
 	}
 	conclude.known.run = opt.Run
