@@ -51,13 +51,12 @@ func NewReader(cfg ReaderConfig) (*Reader, error) {
 
 // Summary is a summary comment of ours.
 type Summary struct {
-	ID          int64
 	PullRequest int
 	// Review stands for the review's name. A pull request has one summary for each, or two after first runs that posted at once.
 	Review string
-	// Ledger is as in Discussion, and Text is what people see.
-	Ledger, Text     string
-	Created, Updated time.Time
+	// Ledger is as in Discussion.
+	Ledger  string
+	Updated time.Time
 }
 
 // summaryMarker matches only a summary. A reply of ours, which may quote anyone, has another.
@@ -73,28 +72,17 @@ func (r *Reader) summary(c comment, number int) (_ Summary, ours bool) {
 		return Summary{}, false
 	}
 	s := parseSummary(c.Body[len(m[0]):])
-	return Summary{ID: c.ID, PullRequest: number, Review: m[1], Ledger: s.ledger, Text: s.text, Created: c.Created, Updated: c.Updated}, true
+	return Summary{PullRequest: number, Review: m[1], Ledger: s.ledger, Updated: c.Updated}, true
 }
 
-// PullRequest returns a pull request of the repository owner/name, as it is now.
-func (r *Reader) PullRequest(ctx context.Context, repository string, number int) (*PullRequest, error) {
+// pullRequest returns a pull request of the repository owner/name, as it is now.
+func (r *Reader) pullRequest(ctx context.Context, repository string, number int) (*PullRequest, error) {
 	c := r.client.in(repository)
 	pull, err := get[pullJSON](ctx, c, c.path("pulls/%d", number))
 	if err != nil {
 		return nil, plainly(err)
 	}
 	return pull.pullRequest(), nil
-}
-
-// Summaries returns those of one review on one pull request, oldest first. name is the review's, as in Scope.
-func (r *Reader) Summaries(ctx context.Context, repository string, number int, name string) (all []Summary, _ error) {
-	comments, err := r.client.in(repository).comments(ctx, number)
-	for _, c := range comments {
-		if s, ours := r.summary(c, number); ours && s.Review == markerKey(name) {
-			all = append(all, s)
-		}
-	}
-	return all, plainly(err)
 }
 
 // SummariesSince lists a repository's comments that were last written at or after since. It hands over each page's summaries,

@@ -46,7 +46,7 @@ type CheckState struct {
 
 // Standing reads a pull request's head, our comment and our check.
 func (r *Reader) Standing(ctx context.Context, q Question) (Standing, error) {
-	pr, err := r.PullRequest(ctx, q.Repository, q.PullRequest)
+	pr, err := r.pullRequest(ctx, q.Repository, q.PullRequest)
 	if err != nil {
 		return Standing{}, err
 	}

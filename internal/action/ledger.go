@@ -126,7 +126,7 @@ func current(now ci.Stored) ledger.Current {
 func (j *reviewJob) summarise(ctx context.Context, state review.PullRequestState, result review.Result) *scorecard.Report {
 	if !j.hasLedger() {
 		report, _ := j.finish(ctx).Summarise(ctx, result.Report, func(now ci.Stored) (string, *scorecard.Report) {
-			return result.Tab(current(now)), result.Report
+			return result.HistoryOnly(current(now)), result.Report
 		})
 		return report
 	}

@@ -23,8 +23,8 @@ func readAddendum(addendum string) (h History) {
 	return h.bounded()
 }
 
-// keeping returns a ledger that says all that text does, with the history h. Without room, or if it cannot be read, that is text itself.
-func (r Record) keeping(text string, h History) Next {
+// keepText returns a ledger that says all that text does, with the history h. Without room, or if it cannot be read, that is text itself.
+func (r Record) keepText(text string, h History) Next {
 	return Next{Text: withHistory(text, h, r.Prior.key), History: h}
 }
 

@@ -24,11 +24,11 @@ func (r Record) worthAComment() bool {
 	return (r.This.spent() || r.This.Verdict != "") && (r.Queued == "" || !passed)
 }
 
-// behind only counts a run, for a pull request whose newer commit has its verdict in theirs.
-func (r Record) behind(theirs Ledger, now Current, mayStay bool) Next {
+// onlyCount adds no more than the run to the history, for a pull request whose newer commit has its verdict in theirs.
+func (r Record) onlyCount(theirs Ledger, now Current, mayStay bool) Next {
 	switch {
 	case mayStay:
-		return r.keeping(now.Comments[0], theirs.History)
+		return r.keepText(now.Comments[0], theirs.History)
 	case r.This.spent():
 		theirs.Lost = cmp.Or(theirs.Lost, r.Prior.Lost)
 		return r.write(theirs, now)
@@ -37,8 +37,8 @@ func (r Record) behind(theirs Ledger, now Current, mayStay bool) Next {
 	}
 }
 
-// Tab returns a ledger that holds only a history, for a review that keeps no findings and gives the pull request no verdict.
-func (r Record) Tab(now Current) string {
+// HistoryOnly returns a ledger that holds only a history, for a review that keeps no findings and gives the pull request no verdict.
+func (r Record) HistoryOnly(now Current) string {
 	if strings.Join(now.Comments, "") == "" && !r.worthAComment() {
 		return ""
 	}

@@ -19,8 +19,8 @@ const (
 	mostReasons, reasonBytes = 10, 200
 )
 
-// fates are what can become of a blocker. Where the claims about one line differ, the first counts.
-var fates = []scorecard.Status{scorecard.Open, scorecard.Waived, scorecard.Fixed, scorecard.Refuted}
+// fatePrecedence lists what can become of a blocker. Where the claims about one line differ, the first counts.
+var fatePrecedence = []scorecard.Status{scorecard.Open, scorecard.Waived, scorecard.Fixed, scorecard.Refuted}
 
 // Blocker is a finding that has failed the gate.
 type Blocker struct {
@@ -36,7 +36,7 @@ type Blocker struct {
 }
 
 func (b Blocker) valid() bool {
-	return len(b.ID) <= shortID && slices.Contains(fates, b.Fate) && max(len(b.Category), len(b.Folder)) <= 2*labelBytes && len(b.Reason) <= 2*reasonBytes
+	return len(b.ID) <= shortID && slices.Contains(fatePrecedence, b.Fate) && max(len(b.Category), len(b.Folder)) <= 2*labelBytes && len(b.Reason) <= 2*reasonBytes
 }
 
 // Overruled reports whether it was let through without a fix.
@@ -114,7 +114,8 @@ func joinBlockers(a, b []Blocker) (joined []Blocker) {
 			joined = append(joined, blocker)
 		}
 	}
-	categories, folders := labels{}, labels{}
+	categories := labels{}
+	folders := labels{}
 	reasons := labels{}
 	for i := range joined {
 		b := &joined[i]
@@ -180,47 +181,53 @@ func (l Ledger) sightings(waivers Waivers, test func(Finding) bool) (all []sight
 		case !seen:
 			place[f.ID] = len(all)
 			all = append(all, s)
-		case slices.Index(fates, s.fate) < slices.Index(fates, all[i].fate):
+		case slices.Index(fatePrecedence, s.fate) < slices.Index(fatePrecedence, all[i].fate):
 			all[i] = s
 		}
 	}
 	return all
 }
 
-func (s sighting) id() string { return text.Start(s.ID, shortID) }
+func (f Finding) blockerID() string { return text.Start(f.ID, shortID) }
 
 func (s sighting) blocker(at int64) Blocker {
-	b := Blocker{ID: s.id(), Fate: s.fate, At: at, Category: strings.ToLower(label(s.Category, labelBytes))}
+	b := Blocker{ID: s.blockerID(), Fate: s.fate, At: at, Category: strings.ToLower(shortLine(s.Category, labelBytes))}
 	if b.Overruled() {
-		b.Folder, b.Reason = label(path.Dir(s.Path), labelBytes), label(secrets.Default().Mask(s.reason), reasonBytes)
+		b.Folder = shortLine(path.Dir(s.Path), labelBytes)
+		b.Reason = shortLine(secrets.Default().Mask(s.reason), reasonBytes)
 	}
 	return b
 }
 
-func label(s string, limit int) string { return text.Clip(strings.Join(strings.Fields(s), " "), limit) }
+func shortLine(s string, limit int) string {
+	return text.Clip(strings.Join(strings.Fields(s), " "), limit)
+}
 
-// following returns l's history with each blocker's fate as a run leaves it in l. whole says that the run speaks for the pull request.
-// One that does not only adds blockers, and only if they failed it.
-func (r Record) following(l Ledger, whole bool) History {
+// withFates returns l's history with each blocker's fate as the run leaves it in l.
+// A partial run only adds blockers, and only if they failed it.
+func (r Record) withFates(l Ledger, partial bool) History {
 	h, at := l.History, r.This.At
 	if r.This.Verdict == "" {
 		return h
 	}
-	place := map[string]int{}
-	for i, b := range h.Blockers {
-		place[b.ID] = i
+	listed := map[string]Blocker{}
+	for _, b := range h.Blockers {
+		listed[b.ID] = b
 	}
-	listed := func(f Finding) bool { _, ok := place[text.Start(f.ID, shortID)]; return ok }
+	sightings := l.sightings(r.Waivers, func(f Finding) bool {
+		_, isListed := listed[f.blockerID()]
+		return f.HasGated || f.Status == scorecard.Refuted && isListed
+	})
+
 	var changed []Blocker
 	var surplus Fates
-	seen, room := map[string]bool{}, mostBlockers-len(h.Blockers)
-	for _, s := range l.sightings(r.Waivers, func(f Finding) bool { return f.HasGated || f.Status == scorecard.Refuted && listed(f) }) {
-		seen[s.id()] = true
+	room := mostBlockers - len(h.Blockers)
+	for _, s := range sightings {
 		// What was waived before it was found has stopped nobody. Nothing tells that of a finding from before the history.
-		gated := s.fate == scorecard.Open || whole && s.carried && r.Prior.History.IsZero()
-		switch {
-		case listed(s.Finding):
-			if was := h.Blockers[place[s.id()]]; whole && was.Fate != s.fate {
+		gated := s.fate == scorecard.Open || !partial && s.carried && r.Prior.History.IsZero()
+		switch was, isListed := listed[s.blockerID()]; {
+		case isListed:
+			if !partial && was.Fate != s.fate {
 				changed = append(changed, s.blocker(max(at, was.At+1)))
 			}
 		case room > 0 && gated:
@@ -230,16 +237,28 @@ func (r Record) following(l Ledger, whole bool) History {
 			surplus.count(s.fate)
 		}
 	}
-	// An open blocker leaves without a word when its code becomes part of the base, or when it needed no model and had no room.
-	goneAreFixed := whole && cmp.Or(r.Prior.Lost, l.Lost) == "" && (r.This.Verdict == scorecard.Pass || len(r.This.Gaps) == 0)
-	for _, b := range h.Blockers {
-		if goneAreFixed && b.Fate == scorecard.Open && !seen[b.ID] && slices.Contains(r.Prior.History.Blockers, b) {
-			changed = append(changed, Blocker{ID: b.ID, Fate: scorecard.Fixed, At: max(at, b.At+1), Category: b.Category})
+	if !partial {
+		// An open blocker leaves without a word when its code becomes part of the base, or when it needed no model and had no room.
+		goneAreFixed := cmp.Or(r.Prior.Lost, l.Lost) == "" && (r.This.Verdict == scorecard.Pass || len(r.This.Gaps) == 0)
+		if goneAreFixed {
+			changed = append(changed, r.goneAsFixed(h.Blockers, sightings)...)
 		}
-	}
-	h.Blockers = joinBlockers(h.Blockers, changed)
-	if whole {
 		h.Surplus = h.Surplus.after(surplus, at, goneAreFixed)
 	}
+	h.Blockers = joinBlockers(h.Blockers, changed)
 	return h
+}
+
+// goneAsFixed returns, as fixed, the blockers that were open when the run began and that it did not see.
+func (r Record) goneAsFixed(blockers []Blocker, sightings []sighting) (fixed []Blocker) {
+	seen := map[string]bool{}
+	for _, s := range sightings {
+		seen[s.blockerID()] = true
+	}
+	for _, b := range blockers {
+		if b.Fate == scorecard.Open && !seen[b.ID] && slices.Contains(r.Prior.History.Blockers, b) {
+			fixed = append(fixed, Blocker{ID: b.ID, Fate: scorecard.Fixed, At: max(r.This.At, b.At+1), Category: b.Category})
+		}
+	}
+	return fixed
 }

@@ -71,6 +71,8 @@ func (r Run) Reporting(report *scorecard.Report, head string) Run {
 
 func (r Run) spent() bool { return r.Tokens > 0 || r.Unpriced }
 
+func (r Run) sameAs(other Run) bool { return r.ID == other.ID }
+
 // ClassCounts holds a number for each class of gap.
 type ClassCounts map[scorecard.Class]int
 
@@ -110,7 +112,7 @@ func (t Tally) after(r Run) Tally {
 	}
 	if r.Head != "" && !slices.Contains(t.LastHeads, r.Head) {
 		t.Heads++
-		t.LastHeads = last(append(slices.Clip(t.LastHeads), r.Head), recentHeads)
+		t.LastHeads = newest(append(slices.Clip(t.LastHeads), r.Head), recentHeads)
 	}
 	if r.Accepted && r.Head != t.LastAccepted {
 		t.Accepted++
@@ -134,7 +136,8 @@ func withOneMore(counts ClassCounts, class scorecard.Class) ClassCounts {
 	return more
 }
 
-func last[T any](all []T, n int) []T { return all[max(len(all)-n, 0):] }
+// newest returns the last n of a list that is oldest first.
+func newest[T any](all []T, n int) []T { return all[max(len(all)-n, 0):] }
 
 // Total adds up every run.
 func (h History) Total() Tally {
@@ -163,33 +166,50 @@ func (h History) with(r Run, bills []string) History {
 	return h.Join(History{Bills: bills})
 }
 
-// Join returns the runs and blockers of both. Of two accounts of a run the first counts, unless it is of a failure after the report.
+// Join returns the runs and blockers of both.
 func (h History) Join(other History) History {
-	joined := History{Earlier: h.Earlier, Late: h.Late || other.Late, Surplus: h.Surplus, Blockers: joinBlockers(h.Blockers, other.Blockers)}
+	joined := History{
+		Earlier:  h.Earlier,
+		Bills:    joinBills(h.Bills, other.Bills),
+		Blockers: joinBlockers(h.Blockers, other.Blockers),
+		Surplus:  h.Surplus,
+		Late:     h.Late || other.Late,
+	}
 	if other.Earlier.Runs > h.Earlier.Runs {
 		joined.Earlier = other.Earlier
 	}
 	if other.Surplus.At > h.Surplus.At {
 		joined.Surplus = other.Surplus
 	}
-	for _, bill := range slices.Concat(h.Bills, other.Bills) {
-		if !joined.Billed(bill) {
-			joined.Bills = last(append(joined.Bills, text.Start(bill, shortID)), recentBills)
-		}
-	}
-	for _, r := range slices.Concat(h.Recent, other.Recent) {
-		switch i := slices.IndexFunc(joined.Recent, func(known Run) bool { return known.ID == r.ID }); {
-		case i < 0 && r.At > joined.Earlier.Until:
-			joined.Recent = append(joined.Recent, r)
-		case i >= 0 && joined.Recent[i].Head == "" && !joined.Recent[i].spent():
-			joined.Recent[i] = r
-		}
-	}
-	slices.SortStableFunc(joined.Recent, func(a, b Run) int { return cmp.Compare(a.At, b.At) })
+	joined.Recent = joinRuns(h.Recent, other.Recent, joined.Earlier.Until)
 	for len(joined.Recent) > recentRuns {
 		joined.Earlier = joined.Earlier.after(joined.Recent[0])
 		joined.Recent = joined.Recent[1:]
 	}
+	return joined
+}
+
+func joinBills(a, b []string) (joined []string) {
+	for _, origin := range slices.Concat(a, b) {
+		if bill := text.Start(origin, shortID); !slices.Contains(joined, bill) {
+			joined = newest(append(joined, bill), recentBills)
+		}
+	}
+	return joined
+}
+
+// joinRuns returns the runs that ended after talliedUntil, oldest first.
+// Of two accounts of a run the first counts, unless it is of a failure after the report.
+func joinRuns(a, b []Run, talliedUntil int64) (joined []Run) {
+	for _, r := range slices.Concat(a, b) {
+		switch i := slices.IndexFunc(joined, r.sameAs); {
+		case i < 0 && r.At > talliedUntil:
+			joined = append(joined, r)
+		case i >= 0 && joined[i].Head == "" && !joined[i].spent():
+			joined[i] = r
+		}
+	}
+	slices.SortStableFunc(joined, func(a, b Run) int { return cmp.Compare(a.At, b.At) })
 	return joined
 }
 
@@ -198,9 +218,7 @@ func (h History) beyond(older History) History {
 	if h.Earlier.Runs == older.Earlier.Runs {
 		h.Earlier = Tally{}
 	}
-	h.Recent = slices.DeleteFunc(slices.Clone(h.Recent), func(r Run) bool {
-		return slices.ContainsFunc(older.Recent, func(known Run) bool { return known.ID == r.ID })
-	})
+	h.Recent = slices.DeleteFunc(slices.Clone(h.Recent), func(r Run) bool { return slices.ContainsFunc(older.Recent, r.sameAs) })
 	h.Bills = slices.DeleteFunc(slices.Clone(h.Bills), older.Billed)
 	h.Blockers = slices.DeleteFunc(slices.Clone(h.Blockers), func(b Blocker) bool { return slices.Contains(older.Blockers, b) })
 	return h
@@ -208,29 +226,43 @@ func (h History) beyond(older History) History {
 
 // bounded holds a history that anyone may have written to the size of one of ours, and to values that can be added up.
 func (h History) bounded() History {
-	unknown := func(class scorecard.Class) bool { return class.Remedy() == "" }
-	t := &h.Earlier
-	maps.DeleteFunc(t.Gaps, func(class scorecard.Class, n int) bool { return unknown(class) || !plausible(n) })
-	t.LastHeads, t.LastAccepted = last(t.LastHeads, recentHeads), text.Start(t.LastAccepted, shortID)
-	for i, head := range t.LastHeads {
-		t.LastHeads[i] = text.Start(head, shortID)
-	}
-	if !plausible(t.Runs, t.Tokens, t.Unpriced, t.Heads, t.Accepted, t.Blocks) || !plausible(t.Dollars) || !plausible(t.BlockedFor, t.BlockedSince, t.Until) {
+	if !h.Earlier.valid() {
 		h.Earlier, h.Late = Tally{}, true
 	}
-	h.Recent = slices.DeleteFunc(last(h.Recent, recentRuns), func(r Run) bool {
-		return max(len(r.ID), len(r.Head)) > shortID || len(r.Verdict) > len(scorecard.Incomplete) || !plausible(float64(r.Tokens), r.Dollars, float64(r.At))
-	})
+	h.Earlier = h.Earlier.bounded()
+	h.Recent = slices.DeleteFunc(newest(h.Recent, recentRuns), func(r Run) bool { return !r.valid() })
 	for i, r := range h.Recent {
-		h.Recent[i].Gaps = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(r.Gaps, unknown))))
+		known := slices.DeleteFunc(r.Gaps, unknownClass)
+		h.Recent[i].Gaps = slices.Compact(slices.Sorted(slices.Values(known)))
 	}
-	h.Bills = last(h.Bills, recentBills)
+	h.Bills = newest(h.Bills, recentBills)
 	h.Blockers = slices.DeleteFunc(h.Blockers, func(b Blocker) bool { return !b.valid() })
 	if s := h.Surplus; !plausible(s.Fixed, s.Refuted, s.Waived, s.Open) {
 		h.Surplus = Surplus{}
 	}
 	return h.Join(History{})
 }
+
+func (t Tally) bounded() Tally {
+	maps.DeleteFunc(t.Gaps, func(class scorecard.Class, n int) bool { return unknownClass(class) || !plausible(n) })
+	t.LastAccepted = text.Start(t.LastAccepted, shortID)
+	t.LastHeads = newest(t.LastHeads, recentHeads)
+	for i, head := range t.LastHeads {
+		t.LastHeads[i] = text.Start(head, shortID)
+	}
+	return t
+}
+
+func (t Tally) valid() bool {
+	return plausible(t.Runs, t.Tokens, t.Unpriced, t.Heads, t.Accepted, t.Blocks) && plausible(t.Dollars) && plausible(t.BlockedFor, t.BlockedSince, t.Until)
+}
+
+func (r Run) valid() bool {
+	const longestVerdict = len(scorecard.Incomplete)
+	return max(len(r.ID), len(r.Head)) <= shortID && len(r.Verdict) <= longestVerdict && plausible(r.Tokens) && plausible(r.Dollars) && plausible(r.At)
+}
+
+func unknownClass(class scorecard.Class) bool { return class.Remedy() == "" }
 
 func plausible[N int | int64 | float64](numbers ...N) bool {
 	return !slices.ContainsFunc(numbers, func(n N) bool { return n < 0 || float64(n) > 1e14 })

@@ -254,7 +254,7 @@ func TestARunThatShowsNothingStartsNoComment(t *testing.T) {
 	failed, queued := recordOf("", NewRun("failed", time.UnixMilli(minute))), recordOf("", nthRun(1, scorecard.Pass))
 	failed.Partial = true
 	queued.Partial, queued.Queued = true, head
-	if texts := alone(failed) + alone(queued) + failed.Tab(Current{}) + queued.Tab(Current{}); texts != "" {
+	if texts := alone(failed) + alone(queued) + failed.HistoryOnly(Current{}) + queued.HistoryOnly(Current{}); texts != "" {
 		t.Errorf("ledgers: %s", texts)
 	}
 }

@@ -41,12 +41,12 @@ func Stored(stored string) Current {
 	return Current{Comments: []string{stored}}
 }
 
-// OfScan reports whether the ledger is that of a scan of every file.
-func (p Prior) OfScan() bool { return p.scan }
+// IsScan reports whether the ledger is that of a scan of every file.
+func (p Prior) IsScan() bool { return p.scan }
 
-// Held returns the gate whose findings get a second opinion, and leave only by a recheck.
+// RecheckGate returns the gate whose findings get a second opinion, and leave only by a recheck.
 // A scan's alerts must last whether or not they fail its job.
-func (p Prior) Held(gate scorecard.Gate) scorecard.Gate {
+func (p Prior) RecheckGate(gate scorecard.Gate) scorecard.Gate {
 	if p.scan && !gate.Stops(scorecard.High) {
 		gate.FailOn = scorecard.High
 	}
@@ -75,8 +75,8 @@ func (v Versions) Has(path, blob string) bool {
 	return found
 }
 
-// Tonight returns the carried findings as a scan takes them up. touched reports whether what changed since the last scan may bear on one.
-func Tonight(carried []Finding, touched func(Finding) bool) []Finding {
+// CarryIntoScan returns the carried findings as a scan takes them up. touched reports whether what changed since the last scan may bear on one.
+func CarryIntoScan(carried []Finding, touched func(Finding) bool) []Finding {
 	carried = slices.Clone(carried)
 	for i, f := range carried {
 		if f.reopened {
@@ -93,7 +93,7 @@ func Tonight(carried []Finding, touched func(Finding) bool) []Finding {
 func (r Record) OfScan(seen []string, blob func(path string) string) Record {
 	cancelled := r.Partial
 	r.Partial = false
-	r.Gate = r.Prior.Held(r.Gate)
+	r.Gate = r.Prior.RecheckGate(r.Gate)
 	r.Versions = newVersions(seen, blob)
 	r.Findings = slices.Clone(r.Findings)
 	for i, f := range r.Findings {
@@ -108,9 +108,9 @@ func (r Record) OfScan(seen []string, blob func(path string) string) Record {
 	return r
 }
 
-// whole returns the text of a scan's ledger, which is never cut, or "" if it is too large to be read again.
+// encodeScan returns the text of a scan's ledger, which is never cut, or "" if it is too large to be read again.
 // A repository outlives any pull request, so the ledger lets go of what no later scan needs.
-func (l Ledger) whole(key seal.Key) string {
+func (l Ledger) encodeScan(key seal.Key) string {
 	l.Replaced, l.History = nil, History{}
 	l.Findings = slices.DeleteFunc(slices.Clone(l.Findings), func(f Finding) bool { return f.Status == scorecard.Fixed && (f.Static || !f.HasGated) })
 	stored, over := inCache.encode(l, key)

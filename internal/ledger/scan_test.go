@@ -56,10 +56,10 @@ func TestWhatAScanHolds(t *testing.T) {
 		scorecard.Never: scorecard.High, scorecard.Blocker: scorecard.High, scorecard.High: scorecard.High, scorecard.Low: scorecard.Low,
 	} {
 		gate := scorecard.Gate{FailOn: failOn}
-		if got := scan.Held(gate).FailOn; got != want {
+		if got := scan.RecheckGate(gate).FailOn; got != want {
 			t.Errorf("under fail-on %s a scan holds %s, want %s", failOn, got, want)
 		}
-		if got := (Prior{}).Held(gate).FailOn; got != failOn {
+		if got := (Prior{}).RecheckGate(gate).FailOn; got != failOn {
 			t.Errorf("under fail-on %s a pull request holds %s", failOn, got)
 		}
 	}

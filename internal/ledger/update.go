@@ -77,21 +77,22 @@ func (r Record) Next(now Current) Next {
 	ours := r.ledger()
 	ours.History = theirs.History
 	if !partial {
-		ours.History = r.following(ours, true)
+		ours.History = r.withFates(ours, partial)
 	}
-	if r.Vouch.Holds() && !r.Prior.key.Exists() && slices.Equal(now.Comments, r.Prior.comments) {
-		return r.keeping(now.Comments[0], ours.History) // it has nothing else to add, and could not seal the ledger again
+	untouched := slices.Equal(now.Comments, r.Prior.comments)
+	if r.Vouch.Holds() && !r.Prior.key.Exists() && untouched {
+		return r.keepText(now.Comments[0], ours.History) // it has nothing else to add, and could not seal the ledger again
 	}
-	if !partial && len(now.Waivers) == 0 && slices.Equal(now.Comments, r.Prior.comments) {
+	if !partial && len(now.Waivers) == 0 && untouched {
 		return r.write(ours, now)
 	}
-	trusted := sealed || strings.Join(now.Comments, "") == "" || r.Prior.ours != nil && slices.Equal(now.Comments, r.Prior.comments)
+	trusted := sealed || strings.Join(now.Comments, "") == "" || r.Prior.ours != nil && untouched
 	if !trusted { // our edit of the comment would make whatever it holds pass for ours
 		theirs = theirs.unsettled()
 	}
 	switch {
 	case overtaken && theirs.Head == now.Head:
-		return r.behind(theirs, now, trusted)
+		return r.onlyCount(theirs, now, trusted)
 	case partial:
 		return r.addTo(theirs, ours, now, trusted)
 	default:
@@ -152,7 +153,7 @@ func (r Record) addTo(theirs, ours Ledger, now Current, mayStay bool) Next {
 	added := slices.DeleteFunc(r.lacking(theirs.Findings, ours.Findings), func(f Finding) bool { return f.reopened })
 	merged := theirs
 	merged.Findings = slices.Concat(theirs.Findings, added)
-	merged.History = r.following(Ledger{Findings: added, History: theirs.History}, false)
+	merged.History = r.withFates(Ledger{Findings: added, History: theirs.History}, true)
 	merged.Lost = cmp.Or(theirs.Lost, ours.Lost)
 	merged.Disputes = theirs.Disputes.With(r.Prior.Disputes).With(r.Heard.lost()) // one that was won is heard again, since its proof is not added
 	merged.Pushes = theirs.Pushes.After(r.Push)
@@ -163,7 +164,7 @@ func (r Record) addTo(theirs, ours Ledger, now Current, mayStay bool) Next {
 		maps.Equal(merged.Limits, theirs.Limits) && merged.Disputes.count() == theirs.Disputes.count()
 	if text := strings.Join(now.Comments, ""); same && mayStay && len(now.Comments) <= 1 {
 		if text != "" {
-			return r.keeping(text, merged.History)
+			return r.keepText(text, merged.History)
 		}
 		if !r.worthAComment() {
 			return Next{}
@@ -177,7 +178,7 @@ func (r Record) addTo(theirs, ours Ledger, now Current, mayStay bool) Next {
 
 func (r Record) write(l Ledger, now Current) (next Next) {
 	if r.Prior.scan {
-		return Next{Text: l.whole(r.Prior.key)}
+		return Next{Text: l.encodeScan(r.Prior.key)}
 	}
 	next.Text, next.Forgotten = fitter{key: r.Prior.key, gate: r.Gate, openThreads: now.OpenThreads}.fit(l)
 	next.History = l.History

@@ -60,7 +60,7 @@ func (c concluder) conclude(ctx context.Context, recalled recalled, found found,
 
 	record := counted(ctx, c.record(report, recalled, found, judged), parts, report)
 	record.Partial = ctx.Err() != nil || c.pull.PullRequest != nil && c.pull.PullRequest.Head != report.Head
-	if prior.OfScan() {
+	if prior.IsScan() {
 		record = scanRecord(record, c.change, recalled, found)
 	}
 	return Result{

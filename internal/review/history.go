@@ -37,5 +37,5 @@ func withSpending(report *scorecard.Report, h ledger.History) *scorecard.Report 
 	return &shown
 }
 
-// Tab returns the ledger for the comment of a review of part of a pull request. It says only what such reviews have spent.
-func (r Result) Tab(now ledger.Current) string { return r.record.Tab(now) }
+// HistoryOnly returns the ledger for the comment of a review of part of a pull request. It says only what such reviews have spent.
+func (r Result) HistoryOnly(now ledger.Current) string { return r.record.HistoryOnly(now) }

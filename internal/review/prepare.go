@@ -35,7 +35,7 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 	pull, baseNotices := opt.PullRequest.masked(files.Mask).against(s.Change.Commits.Base, s.Change.Commits.Head)
 	head := pull.head(s.Change.Commits.Head)
 	scope := track.Scope{Excludes: settings.Excludes, Checks: checks.Made(settings.Personas), FollowRule: s.FollowRule}
-	if pull.Prior.OfScan() {
+	if pull.Prior.IsScan() {
 		scope.Seen = pull.Prior.Versions
 	}
 	past := track.New(ctx, files.Present(ctx, contents), scope, pull.Prior.Head)
@@ -48,9 +48,9 @@ func prepare(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex co
 		Budget: cmp.Or(opt.Budget, budget.New(settings.Budget())),
 	}
 
-	held := pull.Prior.Held(settings.Gate())
+	held := pull.Prior.RecheckGate(settings.Gate())
 	recall := recaller{code: past, gate: held, waivers: waiversInForce(s.Policy.Waivers, pull.Waivers), spendsCredit: settings.Reuses()}
-	if pull.Prior.OfScan() {
+	if pull.Prior.IsScan() {
 		recall.scan = track.NewScan(past)
 	}
 	switch {

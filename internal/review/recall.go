@@ -38,7 +38,7 @@ func (r recaller) recall(prior ledger.Prior) recalled {
 	waivers := prior.Waivers(r.waivers)
 	carried := prior.Carry(r.code, r.gate, credited, waivers)
 	if r.scan != nil {
-		carried = ledger.Tonight(carried, r.scan.Touched)
+		carried = ledger.CarryIntoScan(carried, r.scan.Touched)
 	}
 	return recalled{files: r.files, credited: credited, vouch: r.vouch, waivers: waivers, carried: carried}
 }

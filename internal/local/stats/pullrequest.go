@@ -63,7 +63,7 @@ type PullRequest struct {
 	overruled []ledger.Blocker
 }
 
-func newPullRequest(repository string, number int, c *comments) PullRequest {
+func newPullRequest(repository string, number int, c *summaries) PullRequest {
 	p := PullRequest{Repository: repository, Number: number, History: Whole, Updated: c.updated.UTC(), Counts: Counts{Gaps: ledger.ClassCounts{}}}
 	for _, review := range slices.Sorted(maps.Keys(c.reviews)) {
 		history := c.reviews[review]

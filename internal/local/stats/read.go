@@ -45,8 +45,8 @@ func (u Unread) String() string {
 	return fmt.Sprintf("%s#%d: %s", u.Name, u.Number, u.Reason)
 }
 
-// comments are the summaries on one pull request.
-type comments struct {
+// summaries are our comments on one pull request.
+type summaries struct {
 	// reviews holds a history for each review's name.
 	reviews map[string]ledger.History
 	updated time.Time
@@ -54,7 +54,7 @@ type comments struct {
 	damage error
 }
 
-func (c *comments) add(s ci.Summary) {
+func (c *summaries) add(s ci.Summary) {
 	history, err := ledger.ReadHistory(s.Ledger)
 	if err != nil {
 		c.damage = err
@@ -68,17 +68,18 @@ func (c *comments) add(s ci.Summary) {
 
 // Read gets the pull requests whose summary was last written in the period. With an error it returns none, since they would pass for all.
 func Read(ctx context.Context, from Source, name string, period Period, progress func(line string)) (Repository, error) {
-	pulls, told := map[int]*comments{}, 0
+	pulls := map[int]*summaries{}
+	readAtLastLine := 0
 	err := from.SummariesSince(ctx, name, period.Since, func(page []ci.Summary, read int) {
 		for _, s := range page {
 			if pulls[s.PullRequest] == nil {
-				pulls[s.PullRequest] = &comments{reviews: map[string]ledger.History{}}
+				pulls[s.PullRequest] = &summaries{reviews: map[string]ledger.History{}}
 			}
 			pulls[s.PullRequest].add(s)
 		}
-		if read-told >= progressEvery {
+		if read-readAtLastLine >= progressEvery {
 			progress(fmt.Sprintf("  %s so far", text.Count(read, "comment")))
-			told = read
+			readAtLastLine = read
 		}
 	})
 	if err != nil {

@@ -117,10 +117,11 @@ func (g grid) terminal() string {
 	var columns []table.ColumnConfig
 	for i, title := range g.header {
 		column := table.ColumnConfig{Number: i + 1, WidthMax: columnWidth, WidthMaxEnforcer: wrapLines}
-		if g.rows[0][i].kind == figure {
+		if g.rows[0][i].kind == figureKind {
 			column.Align = prettytext.AlignRight
 		}
-		header, columns = append(header, title), append(columns, column)
+		header = append(header, title)
+		columns = append(columns, column)
 	}
 	w.AppendHeader(header)
 	w.SetColumnConfigs(columns)
@@ -146,7 +147,11 @@ func wrapLines(s string, width int) string {
 func (g grid) markdown() string {
 	var rule []string
 	for _, c := range g.rows[0] {
-		rule = append(rule, map[kind]string{figure: "--:", name: "---", words: "---"}[c.kind])
+		alignment := "---"
+		if c.kind == figureKind {
+			alignment = "--:"
+		}
+		rule = append(rule, alignment)
 	}
 	lines := []string{markdownRow(g.header), markdownRow(rule)}
 	for _, cells := range g.rows {
@@ -166,7 +171,7 @@ func (k kind) markdown(s string) string {
 	switch {
 	case strings.Contains(s, "|"):
 		return annotate.Prose(strings.ReplaceAll(s, "`", "'"))
-	case k == name:
+	case k == nameKind:
 		return annotate.Code(s)
 	default:
 		return annotate.Prose(s)

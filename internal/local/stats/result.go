@@ -77,7 +77,7 @@ func figures(repository string, pulls []PullRequest) Figures {
 	f := Figures{Repository: repository, Counts: Counts{Gaps: ledger.ClassCounts{}}}
 	var costs []float64
 	var waits []int64
-	categories, folders := lessons{}, lessons{}
+	categories, folders := groups{}, groups{}
 	for i, p := range pulls {
 		if p.History == None {
 			f.NoHistory++
@@ -107,7 +107,7 @@ func figures(repository string, pulls []PullRequest) Figures {
 	if len(costs) > 0 && f.Cost.Known {
 		f.TypicalCost = scorecard.Cost{Dollars: median(costs), Known: true}
 	}
-	f.Categories, f.Folders = categories.commonest(), folders.commonest()
+	f.Categories, f.Folders = categories.lessons(), folders.lessons()
 	return f
 }
 
@@ -130,20 +130,20 @@ func median[N int64 | float64](all []N) N {
 	return (all[(len(all)-1)/2] + all[len(all)/2]) / 2
 }
 
-// lessons holds the blockers of each category, or of each folder.
-type lessons map[string][]ledger.Blocker
+// groups holds the blockers of each category, folder or reason.
+type groups map[string][]ledger.Blocker
 
-func (l lessons) note(name string, b ledger.Blocker) {
+func (g groups) note(name string, b ledger.Blocker) {
 	if name != "" {
-		l[name] = append(l[name], b)
+		g[name] = append(g[name], b)
 	}
 }
 
-func (l lessons) commonest() []Lesson {
+func (g groups) lessons() []Lesson {
 	all := []Lesson{}
-	for _, name := range commonest(l, mostLessons) {
-		lesson, reasons := Lesson{Name: name}, lessons{}
-		for _, b := range l[name] {
+	for _, name := range g.largest(mostLessons) {
+		lesson, reasons := Lesson{Name: name}, groups{}
+		for _, b := range g[name] {
 			reasons.note(b.Reason, b)
 			if b.Fate == scorecard.Waived {
 				lesson.Waived++
@@ -151,13 +151,14 @@ func (l lessons) commonest() []Lesson {
 				lesson.Refuted++
 			}
 		}
-		lesson.Reasons = append([]string{}, commonest(reasons, mostReasons)...)
+		lesson.Reasons = append([]string{}, reasons.largest(mostReasons)...)
 		all = append(all, lesson)
 	}
 	return all
 }
 
-func commonest(l lessons, most int) []string {
-	names := slices.SortedFunc(maps.Keys(l), func(a, b string) int { return cmp.Or(len(l[b])-len(l[a]), cmp.Compare(a, b)) })
+// largest returns the names of the groups with most blockers.
+func (g groups) largest(most int) []string {
+	names := slices.SortedFunc(maps.Keys(g), func(a, b string) int { return cmp.Or(len(g[b])-len(g[a]), cmp.Compare(a, b)) })
 	return names[:min(len(names), most)]
 }

@@ -26,15 +26,16 @@ type cell struct {
 type kind int
 
 const (
-	// figure is the one kind that is all ours.
-	figure kind = iota
-	name
-	words
+	// figureKind is the one kind that is all ours.
+	figureKind kind = iota
+	nameKind
+	proseKind
 )
 
-func fig(s string) cell   { return cell{[]string{s}, figure} }
-func number(n int) cell   { return fig(text.Number(n)) }
-func named(s string) cell { return cell{[]string{s}, name} }
+func figureCell(s string) cell       { return cell{[]string{s}, figureKind} }
+func countCell(n int) cell           { return figureCell(text.Number(n)) }
+func nameCell(s string) cell         { return cell{[]string{s}, nameKind} }
+func proseCell(lines ...string) cell { return cell{lines, proseKind} }
 
 const nothing = "–"
 
@@ -52,7 +53,7 @@ func (r *Result) tabulate(header []string, rows func(Figures) [][]cell) grid {
 	g := grid{header: append([]string{"Repository"}, header...)}
 	for _, f := range r.scopes() {
 		for _, row := range rows(f) {
-			g.rows = append(g.rows, append([]cell{{[]string{cmp.Or(f.Repository, "Total")}, words}}, row...))
+			g.rows = append(g.rows, append([]cell{proseCell(cmp.Or(f.Repository, "Total"))}, row...))
 		}
 	}
 	return g
@@ -71,7 +72,7 @@ func (r *Result) tables() map[string]grid {
 
 func (f Figures) fateRows() [][]cell {
 	b := f.Blockers
-	return [][]cell{{number(b.Total()), number(b.Fixed), number(b.Refuted), number(b.Waived), number(b.Open), fig(share(b.Fixed, b.Total()))}}
+	return [][]cell{{countCell(b.Total()), countCell(b.Fixed), countCell(b.Refuted), countCell(b.Waived), countCell(b.Open), figureCell(share(b.Fixed, b.Total()))}}
 }
 
 func (f Figures) wayRows() [][]cell {
@@ -80,13 +81,13 @@ func (f Figures) wayRows() [][]cell {
 		typical = roughly(time.Duration(*f.TypicalBlocked) * time.Second)
 	}
 	blocked := fmt.Sprintf("%s (%s)", text.Number(f.Blocked), share(f.Blocked, f.Reviewed))
-	return [][]cell{{number(f.Reviewed), fig(blocked), number(f.StillBlocked), fig(typical), number(f.AcceptedGaps)}}
+	return [][]cell{{countCell(f.Reviewed), figureCell(blocked), countCell(f.StillBlocked), figureCell(typical), countCell(f.AcceptedGaps)}}
 }
 
 func (f Figures) gapRows() (rows [][]cell) {
 	commonestFirst := func(a, b scorecard.Class) int { return cmp.Or(f.Gaps[b]-f.Gaps[a], cmp.Compare(a, b)) }
 	for _, class := range slices.SortedFunc(maps.Keys(f.Gaps), commonestFirst) {
-		rows = append(rows, []cell{named(string(class)), number(f.Gaps[class])})
+		rows = append(rows, []cell{nameCell(string(class)), countCell(f.Gaps[class])})
 	}
 	return rows
 }
@@ -101,13 +102,13 @@ func (f Figures) costRows() [][]cell {
 		place = f.Worst.Repository + place
 	}
 	return [][]cell{{
-		number(f.Runs), number(f.Tokens), fig(f.dollars()), fig(Counts{Cost: f.TypicalCost}.dollars()), {[]string{worst + " (" + place + ")"}, words},
+		countCell(f.Runs), countCell(f.Tokens), figureCell(f.dollars()), figureCell(Counts{Cost: f.TypicalCost}.dollars()), proseCell(worst + " (" + place + ")"),
 	}}
 }
 
 func lessonRows(all []Lesson) (rows [][]cell) {
 	for _, l := range all {
-		rows = append(rows, []cell{named(l.Name), number(l.Waived), number(l.Refuted), {l.Reasons, words}})
+		rows = append(rows, []cell{nameCell(l.Name), countCell(l.Waived), countCell(l.Refuted), proseCell(l.Reasons...)})
 	}
 	return rows
 }
