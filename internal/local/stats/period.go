@@ -35,7 +35,7 @@ func ParsePeriod(since, until string, now time.Time) (p Period, err error) {
 	if err != nil {
 		return Period{}, err
 	}
-	if !p.Since.Before(now) {
+	if !p.Since.Before(now.Truncate(time.Second)) { // as parseMoment does
 		return Period{}, fmt.Errorf("since: %q is not in the past", since)
 	}
 	p.Until = now.UTC()

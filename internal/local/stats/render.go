@@ -200,6 +200,9 @@ type chart struct {
 func (v view) Chart() chart {
 	reviewed, blocked := map[time.Time]int{}, map[time.Time]int{}
 	last := monday(v.Until)
+	if v.ended {
+		last = monday(v.Until.Add(-time.Second)) // its end is no part of it
+	}
 	for _, p := range v.PullRequests {
 		week := monday(p.Updated)
 		if p.History != None {

@@ -35,6 +35,22 @@ func TestAPeriodsStart(t *testing.T) {
 	}
 }
 
+func TestAPeriodOfNoLengthIsRefusedBetweenTwoSeconds(t *testing.T) {
+	if period, err := ParsePeriod("0d", "", now.Add(time.Second/2)); err == nil {
+		t.Errorf("it is taken as %+v", period)
+	}
+}
+
+func TestAChartHasOnlyThePeriodsWeeks(t *testing.T) {
+	for until, want := range map[string]string{"2026-03-09": `"Feb 23", "Mar 2"`, "2026-03-10": `"Feb 23", "Mar 2", "Mar 9"`} {
+		period, err := ParsePeriod("2026-02-23", until, now)
+		rig.Must(t, err)
+		if got := (view{Result: NewResult(period, nil, nil)}).Chart().Weeks; got != want {
+			t.Errorf("until %s: %s, want %s", until, got, want)
+		}
+	}
+}
+
 func TestAPullRequestIsInThePeriodOfItsLastRun(t *testing.T) {
 	from := posted{"acme/shop": {summary(0, "a", life(1, "pass")), summary(2, "a", life(1, "pass")), summary(3, "a", life(1, "pass"))}}
 	for until, want := range map[string]int{"": 3, "2027-01-01": 3, "1d": 2, "2d": 1, "2026-03-01": 0} {
