@@ -37,7 +37,19 @@ func scan(ctx context.Context, s Subject, p *plan.Plan, opt Options, codex codex
 		result = store.save(result)
 	}
 	result.Report.EarlierScan = store.earlier
+	result.Report.Notices = slices.Concat(result.Report.Notices, unsettledNotices(result.Report))
 	return result, err
+}
+
+// unsettledNotices tells of each finding that stays open although its code is gone. One that would fail the gate, or whose recheck failed, has a gap that does.
+func unsettledNotices(r *scorecard.Report) (notices []string) {
+	for _, f := range r.Standing() {
+		if f.Status == scorecard.Unverified && f.Opinion != nil && !r.Gate.Stops(f.Severity) {
+			notices = append(notices, fmt.Sprintf("The code that finding `%s` (%s) quoted is gone, but its recheck did not find it fixed, so it still counts as open. "+
+				"Later scans recheck it. If it no longer holds, list its id under `waivers` in the policy.", f.ID, f.Severity))
+		}
+	}
+	return notices
 }
 
 // scanRecord gives a file credit even if a question about it went unanswered. The ledger has the

@@ -183,6 +183,21 @@ func TestAScansFindingLeavesOnlyByARecheck(t *testing.T) {
 	n.expect("review login.ts", "admin.ts open, login.ts new") // it is as it was when it was upheld
 }
 
+func TestAScanSaysWhyAFindingOfADeletedFileIsStillOpen(t *testing.T) {
+	n := scanned(t)
+	n.git.Git("rm", "--quiet", "login.ts")
+	n.git.Git("commit", "--quiet", "--message=Remove login")
+	const asked, findings = "recheck login.ts", "admin.ts open, login.ts unverified"
+	r := n.expect(asked, findings)
+	if id := r.Findings[1].ID; len(r.Gaps) != 0 || len(r.Notices) != 1 || !strings.Contains(r.Notices[0], id) {
+		t.Errorf("gaps %v and notices %q, want only a notice of %s", r.Gaps, r.Notices, id)
+	}
+	r = n.expect(asked, findings, "fail-on", "high")
+	if len(r.Gaps) != 1 || len(r.Notices) != 0 {
+		t.Errorf("where it would fail the gate: gaps %v and notices %q, want only a gap", r.Gaps, r.Notices)
+	}
+}
+
 func TestAScanSeesAFixInAFileThatNamesTheFindings(t *testing.T) {
 	n := scanned(t)
 	n.git.Commit(rig.Files{"cart.ts": "import './login';\n" + guard + "\n"})
