@@ -109,13 +109,26 @@ func (p *Publisher) writeSummary(ctx context.Context, mayReuse bool, draft func(
 	p.warn("The summary comment was not written", "pull-requests: write", err)
 
 	// Another first run may have posted at the same time. If this fails, the next run joins the two.
-	if err == nil && created != nil && ctx.Err() == nil {
-		now := p.client.discussion(ctx, PullRequest{Number: p.pullRequest()}, p.target.Name)
-		if len(now.summaries) > 0 && !slices.Equal(now.Ledgers, []string{created.ledger}) {
+	if err == nil && created != nil && ctx.Err() == nil && p.mayHaveTwin(ctx, *created) {
+		if now := p.client.discussion(ctx, PullRequest{Number: p.pullRequest()}, p.target.Name); now.differsFrom(*created) {
 			_, _ = attempt(now)
 		}
 	}
 	return err == nil
+}
+
+// mayHaveTwin reads the conversation alone, since a twin is rare and a whole reading takes four requests.
+func (p *Publisher) mayHaveTwin(ctx context.Context, created summaryComment) bool {
+	glance := &Discussion{key: markerKey(p.target.Name)}
+	glance.login, _ = p.client.login(ctx) // the guess will do
+	glance.comments, _ = p.client.comments(ctx, p.pullRequest())
+	glance.findSummaries()
+	return glance.differsFrom(created)
+}
+
+// differsFrom reports whether there are summaries, and they are not just the one that was created.
+func (d *Discussion) differsFrom(created summaryComment) bool {
+	return len(d.summaries) > 0 && !slices.Equal(d.Ledgers, []string{created.ledger})
 }
 
 func (p *Publisher) pullRequest() int { return cmp.Or(p.target.Queued, p.target.PullRequest) }

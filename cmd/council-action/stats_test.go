@@ -170,3 +170,18 @@ func TestStatsSaysWhatItNeeds(t *testing.T) {
 	equal(t, "exit code with origin's repository", run.Code, 0)
 	holds(t, run.Stdout, "acme/shop", "No review of ours")
 }
+
+func TestALateRunOfAnOldCommitLeavesTheCommentAloneAndIsCountedLater(t *testing.T) {
+	t.Parallel()
+	w, job := buggy(t, nil, nil), evicted(t)
+	old := job
+	old.SHA, old.Payload = w.Merge, `"pull_request":`+w.GitHub.PullJSON()
+	w.Push(rig.Files{login: after + "more();\n"})
+	newer := ends(t, w, w.Action(evicted(t)), blocked)
+	posted := w.GitHub.Comments[0].Body
+	late := ends(t, w, w.Action(old), blocked)
+	equal(t, "the comment", w.GitHub.Comments[0].Body, posted)
+	again := ends(t, w, w.Action(job), blocked)
+	p := onlyPullRequest(t, w)
+	equal(t, "runs and tokens", []int{p.Runs, p.Tokens}, []int{3, tokensOf(newer, late, again)})
+}

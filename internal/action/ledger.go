@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -130,16 +131,16 @@ func (j *reviewJob) summarise(ctx context.Context, state review.PullRequestState
 		})
 		return report
 	}
-	var text string
+	var next ledger.Next
 	report, stored := j.finish(ctx).Summarise(ctx, result.Report, func(now ci.Stored) (_ string, report *scorecard.Report) {
-		text, report = result.Next(current(now))
-		_ = j.backup.Write(backup.Copy{Text: text}) // in case we are killed while GitHub is slow
-		return text, report
+		next, report = result.Next(current(now))
+		_ = j.backup.Write(backup.Copy{Text: next.Text}) // in case we are killed while GitHub is slow
+		return next.Text, report
 	})
-	if text == "" {
-		text, _ = result.Next(state.Prior.Unchanged())
+	if next.Text == "" {
+		next, _ = result.Next(state.Prior.Unchanged())
 	}
-	err := j.backup.Write(backup.Copy{Text: text, Posted: stored})
+	err := j.backup.Write(backup.Copy{Text: cmp.Or(next.Unposted, next.Text), Posted: stored && next.Unposted == ""})
 	stopping := slices.ContainsFunc(report.Open(), func(f scorecard.Checked) bool { return report.Gate.Stops(f.Severity) })
 	switch {
 	case stored || !stopping || j.target.ReadOnly():

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/council-action/council-action/scorecard"
@@ -24,17 +23,10 @@ func (r Record) worthAComment() bool {
 	return (r.This.spent() || r.This.Verdict != "") && (r.Queued == "" || !passed)
 }
 
-// onlyCount adds no more than the run to the history, for a pull request whose newer commit has its verdict in theirs.
-func (r Record) onlyCount(theirs Ledger, now Current, mayStay bool) Next {
-	switch {
-	case mayStay:
-		return r.keepText(now.Comments[0], theirs.History)
-	case r.This.spent():
-		theirs.Lost = cmp.Or(theirs.Lost, r.Prior.Lost)
-		return r.write(theirs, now)
-	default: // any edit of ours would make whatever the comment holds pass for ours
-		return Next{Text: now.Comments[0]}
-	}
+// standAside leaves the comment alone, since a newer commit has its verdict there. Only the copy in cache-dir learns what the run spent.
+func (r Record) standAside(theirs Ledger, now Current) Next {
+	posted := now.Comments[0]
+	return Next{Text: posted, Unposted: r.keepText(posted, theirs.History).Text}
 }
 
 // HistoryOnly returns a ledger that holds only a history, for a review that keeps no findings and gives the pull request no verdict.

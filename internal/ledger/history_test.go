@@ -86,7 +86,7 @@ func TestEachRunCountsOnce(t *testing.T) {
 		"another run meanwhile":      {after(next, other), 22},
 		"two first runs":             {after(first, alone(first), alone(recordOf("", nthRun(2, scorecard.Pass)))), 2},
 		"a partial run":              {alone(partial), 21},
-		"an overtaken run":           {next.Next(Current{Comments: []string{alone(newer)}, Head: newer.Head}).Text, 22},
+		"an overtaken run":           {next.Next(Current{Comments: []string{alone(newer)}, Head: newer.Head}).Unposted, 22},
 		"a refused comment":          {withCopy(long, alone(next), true), 22},
 		"an overwritten comment":     {withCopy(other, alone(next), false), 23},
 		"an older copy":              {withCopy(other, long, true), 22},

@@ -60,6 +60,8 @@ func (p Prior) Unchanged() Current { return Current{Comments: p.comments} }
 // Next is the ledger that follows a run.
 type Next struct {
 	Text string
+	// Unposted, if set, is for cache-dir in place of Text. It holds more, for the next run to take in.
+	Unposted string
 	// Joined are the blockers that other runs recorded while this one was under way, and that it did not find.
 	Joined []Finding
 	// Forgotten counts the blockers that Text has no room for.
@@ -92,7 +94,7 @@ func (r Record) Next(now Current) Next {
 	}
 	switch {
 	case overtaken && theirs.Head == now.Head:
-		return r.onlyCount(theirs, now, trusted)
+		return r.standAside(theirs, now)
 	case partial:
 		return r.addTo(theirs, ours, now, trusted)
 	default:

@@ -90,10 +90,10 @@ func (c concluder) record(report *scorecard.Report, recalled recalled, found fou
 
 // Next returns the ledger that is to replace the pull request's current one, and the report to publish with it.
 // That counts what other runs recorded meanwhile, so that no run passes over a blocker that it writes down.
-func (r Result) Next(now ledger.Current) (text string, _ *scorecard.Report) {
+func (r Result) Next(now ledger.Current) (ledger.Next, *scorecard.Report) {
 	next := r.record.Next(now)
 	if len(next.Joined) == 0 && next.Forgotten == 0 {
-		return next.Text, withSpending(r.Report, next.History)
+		return next, withSpending(r.Report, next.History)
 	}
 	parts := r.parts
 	parts.findings, parts.gaps = slices.Clip(parts.findings), slices.Clip(parts.gaps)
@@ -119,5 +119,5 @@ func (r Result) Next(now ledger.Current) (text string, _ *scorecard.Report) {
 		record.This = record.This.Reporting(report, record.Head)
 		next = record.Next(now)
 	}
-	return next.Text, withSpending(report, next.History)
+	return next, withSpending(report, next.History)
 }

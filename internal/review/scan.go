@@ -108,9 +108,9 @@ func openScanStore(ctx context.Context, s Subject, opt Options) scanStore {
 
 // save writes the next ledger, with what another scan recorded meanwhile, and returns the result to publish.
 func (s scanStore) save(result Result) Result {
-	stored, report := result.Next(ledger.Stored(s.place.Read().Text))
+	next, report := result.Next(ledger.Stored(s.place.Read().Text))
 	report.Spending = scorecard.Spending{} // only a pull request has a history
-	err := s.write(stored)
+	err := s.write(next.Text)
 	if err != nil {
 		report.Notices = append(slices.Clip(report.Notices), fmt.Sprintf("This scan's ledger could not be saved (%v), so the next scan will not know what this one found.", err))
 	}

@@ -151,7 +151,8 @@ func TestConclude(t *testing.T) {
 		}
 		result, err := step.conclude(t.Context(), recalled{waivers: prior.Waivers(c.waivers)}, found{}, c.judged)
 		rig.Must(t, err)
-		text, report := result.Next(prior.Unchanged())
+		next, report := result.Next(prior.Unchanged())
+		text := next.Text
 		if got := fmt.Sprintf("%s, %d recorded", report.Verdict, len(ledger.Peek(text).IDs)); got != c.want {
 			t.Errorf("%s: %s", name, got)
 		}

@@ -174,7 +174,8 @@ func (p *pullRequest) review(queued bool) *scorecard.Report {
 		codexRunner{func() string { return "1" }, func(delegate.Workspace) dispatch.Delegator { return p }})
 	rig.Must(p.t, err)
 
-	text, report := result.Next(state.Prior.Unchanged())
+	next, report := result.Next(state.Prior.Unchanged())
+	text := next.Text
 	p.backup, p.unposted = text, p.refused
 	if !p.refused && text != p.comment {
 		p.comment, p.edited = text, false
