@@ -162,3 +162,10 @@ func TestABotCannotHideAPersonsPush(t *testing.T) {
 	w.Push(rig.Files{"more.ts": "rebased();\n"})
 	ends(t, w, event("synchronize", bot), blocked)
 }
+
+func TestProseThatIsTooLargeToSearchIsAGap(t *testing.T) {
+	t.Parallel()
+	w := world(t, nil, rig.Files{"notes.md": token("in long notes") + "\n" + strings.Repeat("some filler text\n", 500_000)})
+	equal(t, "its fate", fates(ends(t, w, w.Action(alone), gapped+"too_large").Report())["notes.md"], "gap too_large")
+	ends(t, w, w.Action(inputs("personas", "code-reviewer")), passed)
+}

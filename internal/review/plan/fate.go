@@ -123,6 +123,9 @@ func (r rules) fate(f *change.File) Fate {
 	takers := slices.DeleteFunc(slices.Clone(r.personas), func(persona *policy.Persona) bool {
 		return !r.Policy.Takes(persona, f.Path, f.New.Lines) && (!f.Old.Exists() || !r.Policy.Takes(persona, f.Old.Path, f.Old.Lines))
 	})
+	if len(takers) == 0 && f.Unreadable != "" && f.New.Exists() {
+		takers = r.credentialSearchers() // prose needs no review, but a credential in it must not pass unseen
+	}
 	if len(takers) == 0 {
 		return skipped(f, skipNoPersona)
 	}
@@ -135,6 +138,10 @@ func (r rules) fate(f *change.File) Fate {
 		}
 	}
 	return fate
+}
+
+func (r rules) credentialSearchers() []*policy.Persona {
+	return slices.DeleteFunc(slices.Clone(r.personas), func(persona *policy.Persona) bool { return persona.Name != policy.SecurityReviewer })
 }
 
 var opaqueCauses = map[filetype.Opaque]string{
