@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -129,7 +128,7 @@ func (s *BlameSearch) leaveOut(mention blame.Mention, why LeftOut) {
 
 // pastCommits returns the history of tip, each commit after its parents. It keeps few messages, since all can be a gigabyte.
 func (r *Repo) pastCommits(ctx context.Context, tip string) (commits []*pastCommit, _ error) {
-	cmd := r.command(ctx, "rev-list", "--topo-order", "--reverse", "--encoding=UTF-8", "--format=%cs %P%n%B%x00", tip, "--")
+	cmd := r.command(ctx, "rev-list", "--topo-order", "--reverse", "--encoding=UTF-8", landedFormat, tip, "--")
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.StdoutPipe()
@@ -157,17 +156,11 @@ func (r *Repo) pastCommits(ctx context.Context, tip string) (commits []*pastComm
 	return commits, nil
 }
 
-// parsePastCommit reads "commit" and an id, a line with the date and the parents, and the message.
+// parsePastCommit links a commit to those of its parents that were seen.
 func parsePastCommit(record string, seen map[string]*pastCommit) *pastCommit {
-	id, rest, _ := strings.Cut(strings.TrimPrefix(record, "commit "), "\n")
-	about, message, _ := strings.Cut(rest, "\n")
-	date, parents, _ := strings.Cut(about, " ")
-	title, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
-	if m := pullMerge.FindStringSubmatch(message); m != nil {
-		title = fmt.Sprintf("%s (%s)", strings.TrimSpace(m[2]), m[1])
-	}
-	c := &pastCommit{Landed: Landed{Commit: strings.Clone(id), Date: strings.Clone(date), Title: strings.Clone(title)}, mentions: blame.In(message)}
-	for parent := range strings.FieldsSeq(parents) {
+	step, parents, message := parseLanded(record)
+	c := &pastCommit{Landed: step, mentions: blame.In(message)}
+	for _, parent := range parents {
 		if seen[parent] != nil {
 			c.parents = append(c.parents, seen[parent])
 		}

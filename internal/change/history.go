@@ -16,30 +16,43 @@ type Landed struct {
 	Date, Title string
 }
 
+const landedFormat = "--format=%cs %P%n%B%x00"
+
 // pullMerge is GitHub's message for a merge commit, which has the pull request's title in its body.
 var pullMerge = regexp.MustCompile(`^Merge pull request (#\d+) from \S+\n\n(.+)`)
 
 // History returns the last steps that led to tip, newest first. There are fewer than
 // count if it reaches a commit with no parent here, which is no change to anything.
 func (r *Repo) History(ctx context.Context, tip string, count int) (steps []Landed, _ error) {
-	out, err := r.git(ctx, "rev-list", "--first-parent", "--max-count="+strconv.Itoa(count), "--encoding=UTF-8", "--format=%cs %P%n%B%x00", tip, "--")
+	out, err := r.git(ctx, "rev-list", "--first-parent", "--max-count="+strconv.Itoa(count), "--encoding=UTF-8", landedFormat, tip, "--")
 	if err != nil {
 		return nil, err
 	}
 	for _, record := range fields(out) {
-		lines := strings.SplitN(strings.TrimPrefix(record, "\n"), "\n", 3) // "commit" and its id; its date and parents; its message
-		if len(lines) < 3 {
+		record = strings.TrimPrefix(record, "\n")
+		if strings.Count(record, "\n") < 2 {
 			return nil, fmt.Errorf("git rev-list: %q is no commit", record)
 		}
-		title, _, _ := strings.Cut(strings.TrimSpace(lines[2]), "\n")
-		if m := pullMerge.FindStringSubmatch(lines[2]); m != nil {
-			title = fmt.Sprintf("%s (%s)", strings.TrimSpace(m[2]), m[1])
-		}
-		if about := strings.Fields(lines[1]); len(about) > 1 {
-			steps = append(steps, Landed{strings.TrimPrefix(lines[0], "commit "), about[1], about[0], title})
+		if step, parents, _ := parseLanded(record); len(parents) > 0 {
+			step.Parent = parents[0]
+			steps = append(steps, step)
 		}
 	}
 	return steps, nil
+}
+
+// parseLanded reads a record in landedFormat: "commit" and an id, a line with the date and the parents, and the message. The caller chooses the step's Parent.
+func parseLanded(record string) (step Landed, parents []string, message string) {
+	id, rest, _ := strings.Cut(strings.TrimPrefix(record, "commit "), "\n")
+	about, message, _ := strings.Cut(rest, "\n")
+	date, listed, _ := strings.Cut(about, " ")
+	title, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
+	if m := pullMerge.FindStringSubmatch(message); m != nil {
+		title = fmt.Sprintf("%s (%s)", strings.TrimSpace(m[2]), m[1])
+	}
+	// The copies let a long message go.
+	step = Landed{Commit: strings.Clone(id), Date: strings.Clone(date), Title: strings.Clone(title)}
+	return step, strings.Fields(listed), message
 }
 
 // Span is some lines of a file, counted from 1.
