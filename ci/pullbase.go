@@ -1,6 +1,9 @@
 package ci
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
 // pullBase returns where a pull request's change starts: at its merge base with the branch that it is for.
 //
@@ -19,8 +22,12 @@ func (o *origin) pullBase(ctx context.Context, e Event, head string) (string, er
 	// The hint is nearly always the tip, and GitHub can be asked about it while the tip is still on its way.
 	hinted, hintErr := o.mergeBase(ctx, hint, head)
 	tip, err := o.branchTip(ctx, pull.branch)
-	if err != nil { // the branch of a closed pull request may be gone
+	switch {
+	case err == nil:
+	case pull.branch == "" || noSuchRef(err): // the branch of a closed pull request may be gone
 		tip = pull.Base
+	default: // the base commit may be that of another branch, so to go by it could leave files out
+		return "", err
 	}
 	if tip == hint {
 		return hinted, hintErr
@@ -34,6 +41,11 @@ func (o *origin) pullBase(ctx context.Context, e Event, head string) (string, er
 		return hinted, hintErr
 	}
 	return o.mergeBase(ctx, pull.Base, head)
+}
+
+func noSuchRef(err error) bool {
+	var fetch interface{ NoSuchRef() bool }
+	return errors.As(err, &fetch) && fetch.NoSuchRef()
 }
 
 // currentPull returns the event's pull request, unless it is for another branch by now. A re-run is given the first attempt's event.

@@ -37,6 +37,9 @@ func (f *failure) Error() string {
 
 func (f *failure) Unwrap() error { return f.exit }
 
+// NoSuchRef reports whether a fetch failed because the remote has no such branch or tag.
+func (f *failure) NoSuchRef() bool { return strings.Contains(f.message, "couldn't find remote ref") }
+
 // explain gives our words for a command that answers "no" by failing in silence. If git did say something, that follows.
 func explain(err error, format string, args ...any) error {
 	ours := fmt.Sprintf(format, args...)
