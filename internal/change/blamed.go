@@ -1,10 +1,7 @@
 package change
 
 import (
-	"bufio"
 	"context"
-	"errors"
-	"io"
 	"slices"
 	"strings"
 
@@ -129,31 +126,13 @@ func (s *BlameSearch) leaveOut(mention blame.Mention, why LeftOut) {
 // pastCommits returns the history of tip, each commit after its parents. It keeps few messages, since all can be a gigabyte.
 func (r *Repo) pastCommits(ctx context.Context, tip string) (commits []*pastCommit, _ error) {
 	cmd := r.command(ctx, "rev-list", "--topo-order", "--reverse", "--encoding=UTF-8", landedFormat, tip, "--")
-	var stderr strings.Builder
-	cmd.Stderr = &stderr
-	out, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return nil, err
-	}
 	seen := map[string]*pastCommit{}
-	records := bufio.NewReader(out)
-	for {
-		record, err := records.ReadString(0)
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, errors.Join(err, cmd.Wait())
-		}
-		c := parsePastCommit(strings.Trim(record, "\n\x00"), seen)
-		seen[c.Commit], commits = c, append(commits, c)
-	}
-	if err := cmd.Wait(); err != nil {
-		return nil, newFailure(cmd, stderr.String(), err)
-	}
-	return commits, nil
+	err := eachRecord(cmd, 0, func(record string) {
+		c := parsePastCommit(strings.Trim(record, "\n"), seen)
+		seen[c.Commit] = c
+		commits = append(commits, c)
+	})
+	return commits, err
 }
 
 // parsePastCommit links a commit to those of its parents that were seen.

@@ -1,9 +1,7 @@
 package change
 
 import (
-	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -58,25 +56,12 @@ func (r *Repo) missing(ctx context.Context, ids []string) ([]string, error) {
 		cmd = r.command(ctx, "rev-list", "--objects", "--no-object-names", "--ignore-missing", "--missing=allow-any", "--stdin")
 		cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
 	}
-	var stderr strings.Builder
-	cmd.Stderr = &stderr
-	out, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return nil, err
-	}
 	lacks := make(map[string]bool, len(ids))
 	for _, id := range ids {
 		lacks[id] = true
 	}
-	present := bufio.NewScanner(out)
-	for present.Scan() {
-		delete(lacks, present.Text())
-	}
-	if err := errors.Join(present.Err(), cmd.Wait()); err != nil {
-		return nil, newFailure(cmd, stderr.String(), err)
+	if err := eachRecord(cmd, '\n', func(present string) { delete(lacks, present) }); err != nil {
+		return nil, err
 	}
 	var missing []string
 	for _, id := range ids {

@@ -4,10 +4,12 @@
 package change
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -133,6 +135,33 @@ func output(cmd *exec.Cmd) (string, error) {
 		return strings.TrimSuffix(stdout.String(), "\n"), nil
 	}
 	return "", newFailure(cmd, stderr.String(), err)
+}
+
+// eachRecord runs a command whose output is too long to hold, and visits each record of it without its terminator.
+func eachRecord(cmd *exec.Cmd, terminator byte, visit func(record string)) error {
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	records := bufio.NewReader(out)
+	for {
+		record, err := records.ReadString(terminator)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return errors.Join(err, cmd.Wait())
+		}
+		visit(record[:len(record)-1])
+	}
+	if err := cmd.Wait(); err != nil {
+		return newFailure(cmd, stderr.String(), err)
+	}
+	return nil
 }
 
 // fields splits the output of a command that was given -z.
