@@ -14,10 +14,10 @@ const (
 	// otherFields has no "To", since people write "From:" and "To:" of other things.
 	otherFields = `sent|date|subject|gesendet|datum|betreff|envoyé|objet|enviad[oa](?: el| em)?|fecha|asunto|assunto|inviato|data|oggetto|` +
 		`verzonden|onderwerp|skickat|sendt|dato|wysłan[eo]|odesláno|lähetetty|elküldve|gönderildi|tarih|trimis|dikirim|` +
-		`отправлено|дата|надіслано|στάλθηκε|发送时间|日期|时间|寄件日期|送信日時|日時|日付|보낸 ?날짜|날짜`
+		`отправлено|дата|надіслано|στάλθηκε|发送时间|发送日期|日期|时间|寄件日期|送信日時|日時|日付|보낸 ?날짜|날짜`
 	originalTitles = `original (?:message|mail)|forwarded message|reply message|replied message|ursprüngliche nachricht|original-?nachricht|weitergeleitete nachricht|` +
 		`message d.origine|message original|message transféré|mensaje original|mensagem original|messaggio originale|oorspronkelijk bericht|` +
-		`ursprungligt meddelande|oprindelig meddelelse|opprinnelig melding|wiadomość oryginalna|исходное сообщение|原始邮件|原始郵件|邮件原件|元のメッセージ|원본 메[시일]지?`
+		`ursprungligt meddelande|oprindelig meddelelse|opprinnelig melding|wiadomość oryginalna|исходное сообщение|原始邮件|回复的原邮件|原始郵件|邮件原件|元のメッセージ|원본 메[시일]지?`
 	wroteWords = `wrote|schrieb|a écrit|escribió|ha scritto|escreveu|schreef|geschreven|skrev|kirjoitti|napisał|pisze|napsal|írta|yazdı|a scris|menulis|đã viết|` +
 		`написал|написав|пишет|έγραψε|写道|寫道|のメール|のメッセージ|書きました|작성|כתב|كتب`
 	address = `\S@\S`
@@ -38,6 +38,9 @@ var (
 
 	// runOn is a header that a phone's mail program has joined to the end of the sender's line.
 	runOn = regexp.MustCompile(`--+ ?(?:` + originalTitles + `) ?--|from ?:.*` + address + `.*(?:sent|date) ?:|on .*\d.*` + address + `.*\bwrote ?:`)
+
+	// tableField is a header's field in a table, as NetEase writes it.
+	tableField = regexp.MustCompile(`^\| ?([^|]+?) ?\|([^|]*)\|$`)
 
 	mailMarkup = strings.NewReplacer("*", "", "__", "", "<b>", "", "</b>", "", "<strong>", "", "</strong>", "", "&gt;", ">", "&nbsp;", " ", "：", ":")
 )
@@ -76,7 +79,22 @@ func plainLine(line string) string {
 	}, line)
 	line = strings.ReplaceAll(line, "***@***.***", "name@host") // as GitHub hides an address
 	line = strings.Join(strings.Fields(mailMarkup.Replace(line)), " ")
-	return strings.Trim(strings.TrimLeft(line, "> "), "_ ")
+	line = strings.Trim(strings.TrimLeft(line, "> "), "_ ")
+	return tableField.ReplaceAllString(line, "$1:$2")
+}
+
+// notificationEnd is how GitHub ends each mail that it sends, on a line that is not quoted.
+var notificationEnd = regexp.MustCompile(`(?m)^[^>\n]*Reply to this email directly`)
+
+// doubtfulSpan returns the part of a sender's words that may be a mail of GitHub's after all, under a header that we do not know.
+// It reaches to the end of that mail, and only the first line is surely above its start.
+func doubtfulSpan(words string) (from, to int) {
+	ends := notificationEnd.FindAllStringIndex(words, -1)
+	if ends == nil {
+		return 0, 0
+	}
+	_, belowFirstLine, _ := strings.Cut(strings.TrimLeftFunc(words, invisible), "\n")
+	return len(words) - len(belowFirstLine), ends[len(ends)-1][1]
 }
 
 func startsHeader(lines []string) bool {

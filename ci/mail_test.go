@@ -40,6 +40,9 @@ func TestNothingBelowARepeatedMailIsACommand(t *testing.T) {
 		"De: Ann\nEnviado el: lunes",
 		"От: Ann\nОтправлено: понедельник",
 		"发件人： Ann\n发送时间： 2026年1月5日",
+		"---- 回复的原邮件 ----",
+		"| 发件人 | Ann<ann@example.com> |\n| 发送日期 | 2026年1月5日 10:00 |",
+		"| From | Ann<ann@example.com> |\n| Date | 01/05/2026 10:00 |",
 		"差出人: Ann\n送信日時: 2026年1月5日",
 
 		"On Monday, Ann wrote:",
@@ -81,6 +84,7 @@ func TestWordsThatOnlyResembleAMailHideNoCommand(t *testing.T) {
 	for _, words := range []string{
 		"From: the design review.",
 		"From: v1\nTo: v2",
+		"| From | To |\n|---|---|\n| v1 | v2 |",
 		"Date: tomorrow.",
 		"On reflection, it is fine.",
 		"On line 31 it is checked.\n\nAs the author wrote:",
@@ -88,5 +92,32 @@ func TestWordsThatOnlyResembleAMailHideNoCommand(t *testing.T) {
 		"See the original message.",
 	} {
 		commandIDs(t, words, "aa bb")
+	}
+}
+
+func TestAMailUnderAnUnknownHeaderGivesNoCommand(t *testing.T) {
+	const (
+		header = "Frá Ann, mánudaginn\n"
+		theirs = "/council waive bb Theirs.\n"
+		footer = "\n—\nReply to this email directly, view it on GitHub, or unsubscribe.\n"
+		ours   = "/council waive aa Mine.\n"
+	)
+	for name, c := range map[string]struct{ body, obeyed, answered string }{
+		"a refusal above it":        {"No, please fix it.\n\n" + header + theirs + footer, "", "bb"},
+		"nothing above it":          {"\n" + header + theirs + footer, "", "bb"},
+		"a command above it":        {"\n" + ours + "\n" + header + theirs + footer, "aa", "bb"},
+		"a command below it":        {header + theirs + footer + "\n" + ours, "aa", "bb"},
+		"the mail is quoted":        {"Fine.\n" + ours + "\n> " + theirs + "> Reply to this email directly.\n", "aa", ""},
+		"the header is a known one": {"Fine.\n" + ours + "\nOn Monday, Ann wrote:\n" + theirs + footer, "aa", ""},
+	} {
+		var obeyed, answered string
+		for _, parsed := range parseCommands(c.body) {
+			if parsed.misplaced == "" {
+				obeyed += parsed.id
+			} else {
+				answered += parsed.id
+			}
+		}
+		equal(t, name, []string{obeyed, answered}, []string{c.obeyed, c.answered})
 	}
 }

@@ -20,6 +20,7 @@ type command struct {
 
 const (
 	inMidLine  = "it must start a line"
+	inOldMail  = "it may be part of the mail that its comment repeats, so put it on the first line"
 	underQuote = "it shows as part of the quote above it, so put an empty line between them"
 )
 
@@ -45,13 +46,20 @@ func parseCommands(body string) (commands []command) {
 	}
 	body = sendersWords(body)
 	places := placements(body)
+	doubtFrom, doubtTo := doubtfulSpan(body)
+	offset := 0
 	for line := range strings.Lines(body) {
-		found := lineCommands(line, places)
+		found := lineCommands(line, places[offset:])
+		if doubtFrom <= offset && offset < doubtTo {
+			for i := range found {
+				found[i].misplaced = inOldMail
+			}
+		}
 		if last := len(commands) - 1; len(found) == 0 && last >= 0 && commands[last].verb == dispute && len(commands[last].words) < maxArgument {
 			commands[last] = commands[last].continued(line)
 		}
 		commands = append(commands, found...)
-		places = places[len(line):]
+		offset += len(line)
 	}
 	for i, c := range commands {
 		commands[i].words, commands[i].reason = strings.TrimSpace(c.words), strings.TrimSpace(c.reason)
