@@ -98,6 +98,7 @@ func (d *Discussion) Commands(ctx context.Context, who WaiveRules) Commands {
 		return cmd.verb == acceptGaps && head != "" && !strings.HasPrefix(head, cmd.id) // it was for an earlier commit
 	})
 	auth := d.authority(ctx, who, current)
+	var acceptance *postedCommand
 	for _, cmd := range current {
 		switch why := cmp.Or(auth.refusal(ctx, cmd), cmd.fault(head)); {
 		case why != "":
@@ -109,11 +110,20 @@ func (d *Discussion) Commands(ctx context.Context, who WaiveRules) Commands {
 		case cmd.verb == dispute:
 			all.Disputes = append(all.Disputes, CommentDispute{ID: cmd.id, Comment: cmd.in.key(), By: cmd.in.User.Login, Reason: cmd.reason})
 		case cmd.verb == acceptGaps:
-			all.GapsAccepted, all.AcceptedIn = new(cmd.waiver()), cmd.in.key()
+			acceptance = &cmd
 		default:
 			all.Review = cmd.in.key()
 		}
 	}
+	if acceptance == nil {
+		return all
+	}
+	if why := d.lapse(ctx, acceptance.in); why != "" {
+		all.Notices = append(all.Notices, ignored(*acceptance, why))
+		return all
+	}
+	all.GapsAccepted = new(acceptance.waiver())
+	all.AcceptedIn = acceptance.in.key()
 	return all
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -111,6 +112,24 @@ func TestACommandsJobWithNoKeySaysWhatToAdd(t *testing.T) {
 	w.Action(w.Commented(w.GitHub.Say("lead", "/council accept-gaps "+w.GitHub.Head+" I read it.")))
 	equal(t, "a re-run", repeated(w), true)
 	keyless(t, w, "incomplete 0 codex_auth_expired")
+}
+
+func TestAForksAcceptedGapsEndWithItsBaseBranch(t *testing.T) {
+	t.Parallel()
+	w := forked(world(t, nil, nil))
+	const accepted = "incomplete 0 codex_auth_expired"
+	accept := func() { w.GitHub.Say("lead", "/council accept-gaps "+w.GitHub.Head+" I read it.") }
+	accept()
+	w.GitHub.Happen("labeled")
+	keyless(t, w, accepted)
+
+	w.GitHub.Happen("base_ref_changed")
+	holds(t, keyless(t, w, noKey).Summary, "another base")
+	accept()
+	keyless(t, w, accepted)
+
+	w.GitHub.Fail(standin.Fault{PathHolds: "/events", Status: http.StatusForbidden})
+	holds(t, keyless(t, w, noKey).Summary, "Re-run the job")
 }
 
 func TestDependabotsRunKeepsTheReviewThatItGoesBy(t *testing.T) {

@@ -1,7 +1,8 @@
 package ledger
 
 // Acceptance is a comment that accepted a commit's gaps, and the base that the change had then.
-// On another base the same commit is another change, whose gaps nobody has seen.
+// On another base the same commit is another change, whose gaps nobody has seen. GitHub lists a change of branch, but not
+// that the same branch was rewritten.
 type Acceptance struct {
 	Comment string `json:"comment"`
 	Base    string `json:"base"`

@@ -71,6 +71,7 @@ type GitHub struct {
 	writing atomic.Int32
 	faults  []Fault
 	lastID  int64
+	events  []issueEvent
 	// elsewhere holds the comments that SayOn added, by repository.
 	elsewhere map[string][]Listed
 }
@@ -118,6 +119,7 @@ func NewGitHub(gitDir string) *GitHub {
 	route(api, "GET "+repo+"/check-runs/{id}", g.getCheck)
 	route(api, "PATCH "+repo+"/check-runs/{id}", g.updateCheck)
 	route(api, "GET "+repo+"/commits/{sha}/check-runs", g.listChecks)
+	route(api, "GET "+issue+"/events", g.listEvents)
 	route(api, "GET "+issue+"/comments", g.list(&g.Comments))
 	route(api, "GET "+APIPath+"/repos/{owner}/{repo}/issues/comments", g.listRepositoryComments)
 	route(api, "GET "+APIPath+"/orgs/{org}/repos", g.listRepositories)
