@@ -69,6 +69,9 @@ type Prior struct {
 	comments []string
 	unread   error
 	scan     bool
+	// posted is what comments hold, and sealed says that each has our seal.
+	posted Ledger
+	sealed bool
 	// ours is the comment's ledger, whole, if its seal or GitHub says that we wrote it.
 	ours *Ledger
 }
@@ -76,7 +79,7 @@ type Prior struct {
 // Open reads the ledger. It never fails: what cannot be read is in Gaps.
 func Open(from Sources, key seal.Key) Prior {
 	posted, sealed := roomFor(from.scan).decodeAll(from.Comments, key)
-	p := Prior{Ledger: posted, key: key, comments: from.Comments, unread: from.Unread, scan: from.scan}
+	p := Prior{Ledger: posted, key: key, comments: from.Comments, unread: from.Unread, scan: from.scan, posted: posted, sealed: sealed}
 	hasLedger := strings.Join(from.Comments, "") != ""
 	writer := UnknownWriter
 	if !sealed && len(from.Comments) > 0 && from.LastWriter != nil {
@@ -102,13 +105,21 @@ func Open(from Sources, key seal.Key) Prior {
 		p.Notices = append(p.Notices, "The ledger in this comment was sealed with another key, or edited. "+
 			"Its findings are kept, but it earns no credit, so every file is reviewed again.")
 	}
-	switch backup, backupSealed := inComment.decodeAll([]string{from.Backup}, key); {
+	switch backup, backupSealed := p.read([]string{from.Backup}); {
 	case from.Unposted || !hasLedger || p.Lost != "":
 		p.Ledger = p.takeIn(backup)
 	case backupSealed: // a run that wrote in the same moment may have overwritten it
 		p.History = p.History.Join(backup.History)
 	}
 	return p
+}
+
+// read is decodeAll. The backup, and the comments at the run's end, are nearly always what it has decoded already.
+func (p Prior) read(texts []string) (_ Ledger, sealed bool) {
+	if slices.Equal(texts, p.comments) {
+		return p.posted, p.sealed
+	}
+	return roomFor(p.scan).decodeAll(texts, p.key)
 }
 
 // decodeAll makes one ledger of several. The first is the one whose comment stays.

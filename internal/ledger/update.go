@@ -74,7 +74,7 @@ type Next struct {
 func (r Record) Next(now Current) Next {
 	overtaken := now.Head != "" && now.Head != r.Head
 	partial := r.Partial || overtaken || r.Prior.unread != nil
-	theirs, sealed := roomFor(r.Prior.scan).decodeAll(now.Comments, r.Prior.key)
+	theirs, sealed := r.Prior.read(now.Comments)
 	theirs.History = r.history(theirs.History, now, overtaken)
 	ours := r.ledger()
 	ours.History = theirs.History
