@@ -20,7 +20,7 @@ func Printable(s string) string {
 
 // line makes s one printable line of about limit bytes at most.
 func line(s string, limit int) string {
-	return text.Clip(Printable(strings.Join(strings.Fields(s), " ")), limit)
+	return text.Clip(Printable(text.OneLine(s)), limit)
 }
 
 var (

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/council-action/council-action/internal/text"
 )
 
 // A reply by mail becomes a comment with the mail that it answers below it, often with no ">".
@@ -78,7 +80,7 @@ func plainLine(line string) string {
 		return unicode.ToLower(r)
 	}, line)
 	line = strings.ReplaceAll(line, "***@***.***", "name@host") // as GitHub hides an address
-	line = strings.Join(strings.Fields(mailMarkup.Replace(line)), " ")
+	line = text.OneLine(mailMarkup.Replace(line))
 	line = strings.Trim(strings.TrimLeft(line, "> "), "_ ")
 	return tableField.ReplaceAllString(line, "$1:$2")
 }
@@ -129,6 +131,6 @@ func startsAttribution(lines []string) bool {
 	return false
 }
 
-func isAttribution(text string) bool {
-	return onWrote.MatchString(text) || attributionEnd.MatchString(text) && timeOrAddress.MatchString(text)
+func isAttribution(line string) bool {
+	return onWrote.MatchString(line) || attributionEnd.MatchString(line) && timeOrAddress.MatchString(line)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/council-action/council-action/internal/text"
 )
 
 // command is what follows /council on a line. Its verb can be any word. A waiver of several findings is a command for each.
@@ -110,7 +112,7 @@ func invisible(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf
 
 // parseCommand reads the rest of a line from /council on. backquoted says that it was pasted as a code span.
 func parseCommand(typed string, backquoted bool) (c command, ok bool) {
-	m := commandLine.FindStringSubmatch(strings.Join(strings.Fields(typed), " ")) // a pasted command can have no-break spaces
+	m := commandLine.FindStringSubmatch(text.OneLine(typed)) // a pasted command can have no-break spaces
 	if m == nil {
 		return c, false
 	}

@@ -31,7 +31,7 @@ func (f *fault) Error() string { return f.cause }
 func (f *fault) message() string { return f.cause + " " + cmp.Or(f.remedy, f.class.Remedy()) }
 
 func excerpt(s string) string {
-	return strings.TrimRight(text.Clip(strings.Join(strings.Fields(s), " "), 600), ".")
+	return strings.TrimRight(text.Clip(text.OneLine(s), 600), ".")
 }
 
 func (r *Runner) logNote() string {

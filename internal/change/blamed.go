@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/council-action/council-action/internal/change/blame"
+	"github.com/council-action/council-action/internal/text"
 )
 
 // Blamed is a step of a branch's history that later commits hold at fault.
@@ -200,7 +201,7 @@ func (c *pastCommit) resolve(mention blame.Mention, byID []*pastCommit) (*pastCo
 		return nil, NotInHistory
 	}
 	if len(matches) > 1 {
-		said := strings.Join(strings.Fields(c.message), " ")
+		said := text.OneLine(c.message)
 		matches = slices.DeleteFunc(matches, func(m *pastCommit) bool { return m.Title == "" || !strings.Contains(said, m.Title) })
 	}
 	if len(matches) != 1 {

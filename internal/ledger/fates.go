@@ -200,7 +200,7 @@ func (s sighting) blocker(at int64) Blocker {
 }
 
 func shortLine(s string, limit int) string {
-	return text.Clip(strings.Join(strings.Fields(s), " "), limit)
+	return text.Clip(text.OneLine(s), limit)
 }
 
 // withFates returns l's history with each blocker's fate as the run leaves it in l.

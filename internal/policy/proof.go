@@ -58,7 +58,7 @@ func (f InForce) RulesDigest(file string) string {
 	own, guidelines := f.entries([]string{file})
 	var texts []string
 	for _, e := range slices.Concat(own, guidelines) {
-		texts = append(texts, strings.Join(strings.Fields(e.rule.Text), " "))
+		texts = append(texts, text.OneLine(e.rule.Text))
 	}
 	if len(texts) == 0 {
 		return ""

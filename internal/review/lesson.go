@@ -3,7 +3,6 @@ package review
 import (
 	"fmt"
 	"path"
-	"strings"
 
 	"github.com/council-action/council-action/internal/text"
 	"github.com/council-action/council-action/scorecard"
@@ -24,8 +23,9 @@ func (write ruleWriter) lesson(f scorecard.Checked, reason string) *scorecard.Le
 	if folder := path.Dir(f.Path); folder != "." {
 		folders = []string{folder + "/**"}
 	}
-	oneLine := func(s string, limit int) string { return text.Clip(strings.Join(strings.Fields(s), " "), limit) }
-	rule := fmt.Sprintf("Do not report this: %s\n\nIt is accepted here, because: %s", oneLine(f.Claim, lessonClaim), oneLine(reason, lessonReason))
+	claim := text.Clip(text.OneLine(f.Claim), lessonClaim)
+	reason = text.Clip(text.OneLine(reason), lessonReason)
+	rule := fmt.Sprintf("Do not report this: %s\n\nIt is accepted here, because: %s", claim, reason)
 	var lesson scorecard.Lesson
 	lesson.Path, lesson.Content = write(text.Start(f.Category, 40)+"-"+f.ID, folders, rule)
 	return &lesson

@@ -20,6 +20,9 @@ func Lines(s string) []string {
 	return lines
 }
 
+// OneLine makes each run of white space one space, and leaves none at the ends.
+func OneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+
 // Clip cuts s to about limit bytes, and marks the cut.
 func Clip(s string, limit int) string {
 	if len(s) <= limit {

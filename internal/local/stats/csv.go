@@ -12,6 +12,7 @@ import (
 
 	"github.com/council-action/council-action/annotate"
 	"github.com/council-action/council-action/internal/ledger"
+	"github.com/council-action/council-action/internal/text"
 )
 
 var csvHeader = strings.Fields(`repository number history updated runs heads tokens cost_usd unpriced_runs gaps accepted_gaps
@@ -64,4 +65,4 @@ func cells(values ...any) (row []string) {
 	return row
 }
 
-func oneLine(s string) string { return annotate.Printable(strings.Join(strings.Fields(s), " ")) }
+func oneLine(s string) string { return annotate.Printable(text.OneLine(s)) }
