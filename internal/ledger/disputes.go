@@ -89,6 +89,16 @@ func (d Disputes) Refusal(id string, all []Finding) string {
 // CanBeDisputed reports whether the finding is of the kind that a dispute is about.
 func (f Finding) CanBeDisputed() bool { return !f.Static && !f.hidden && f.Status == scorecard.Open }
 
+// Answered returns the finding as a report shows it, with its waiver, if any, and its disputes. hearsMore says that the run hears disputes.
+func (f Finding) Answered(waiver *scorecard.Waiver, heard Disputes, hearsMore bool) scorecard.Checked {
+	if waiver != nil && f.Status != scorecard.Refuted && f.Status != scorecard.Fixed {
+		f.Status, f.Waiver = scorecard.Waived, waiver
+	}
+	f.Disputes = heard[f.ID]
+	f.Disputable = hearsMore && f.CanBeDisputed() && heard.Left(f.ID) > 0
+	return f.Checked
+}
+
 func (l Ledger) undisputable() map[string]string {
 	byID := map[string][]Finding{}
 	for _, f := range l.Findings {

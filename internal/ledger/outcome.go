@@ -162,10 +162,5 @@ func (l Ledger) asReported(f Finding, disputable bool) scorecard.Checked {
 	if f.Since == l.Head {
 		f.Since = ""
 	}
-	if f.Reported.Waiver != nil && f.Status != scorecard.Refuted && f.Status != scorecard.Fixed {
-		f.Status, f.Waiver = scorecard.Waived, f.Reported.Waiver
-	}
-	f.Disputes = l.Disputes[f.ID]
-	f.Disputable = disputable && f.CanBeDisputed() && l.Disputes.Left(f.ID) > 0
-	return f.Checked
+	return f.Answered(f.Reported.Waiver, l.Disputes, disputable)
 }

@@ -71,14 +71,10 @@ func expired(waivers []policy.Waiver, open []scorecard.Checked) (notices []strin
 // answered returns a finding with what people have said to it.
 func (p reportParts) answered(f ledger.Finding) scorecard.Checked {
 	waiver := p.waivers.Of(f.Checked)
-	if waiver != nil && f.Status != scorecard.Refuted && f.Status != scorecard.Fixed {
-		f.Status, f.Waiver = scorecard.Waived, waiver
-	}
 	if f.Static {
-		return f.Checked // no rule or argument changes what a check finds
+		return f.Answered(waiver, nil, false) // no rule or argument changes what a check finds
 	}
-	f.Disputes = p.disputes[f.ID]
-	f.Disputable = p.hearsDisputes && f.CanBeDisputed() && p.disputes.Left(f.ID) > 0
+	f.Checked = f.Answered(waiver, p.disputes, p.hearsDisputes)
 	switch won := f.WonDispute(); {
 	case p.pullRequest == nil, f.Rule != nil:
 	case f.Waiver != nil:
