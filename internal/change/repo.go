@@ -127,14 +127,19 @@ func (r *Repo) offline(ctx context.Context, args ...string) (string, error) {
 	return output(cmd)
 }
 
+// output is rawOutput without the last line's end.
 func output(cmd *exec.Cmd) (string, error) {
+	out, err := rawOutput(cmd)
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+func rawOutput(cmd *exec.Cmd) ([]byte, error) {
 	var stdout, stderr bytes.Buffer // a strings.Builder grows by a quarter at a time, and so copies a large listing five times over
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	err := cmd.Run()
-	if err == nil {
-		return strings.TrimSuffix(stdout.String(), "\n"), nil
+	if err := cmd.Run(); err != nil {
+		return nil, newFailure(cmd, stderr.String(), err)
 	}
-	return "", newFailure(cmd, stderr.String(), err)
+	return stdout.Bytes(), nil
 }
 
 // eachRecord runs a command whose output is too long to hold, and visits each record of it without its terminator.

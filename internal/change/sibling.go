@@ -72,14 +72,7 @@ func (t *Tree) readThroughLinks(ctx context.Context, path string) ([]byte, error
 		}
 		id = target
 	}
-	var stderr strings.Builder
-	cmd := t.repo.command(ctx, "cat-file", "blob", id)
-	cmd.Stderr = &stderr
-	data, err := cmd.Output()
-	if err != nil {
-		return nil, newFailure(cmd, stderr.String(), err)
-	}
-	return data, nil
+	return rawOutput(t.repo.command(ctx, "cat-file", "blob", id))
 }
 
 var userInfo = regexp.MustCompile(`://[^/\s]*@`)
