@@ -62,11 +62,14 @@ type Summary struct {
 // summaryMarker matches only a summary. A reply of ours, which may quote anyone, has another.
 var summaryMarker = regexp.MustCompile(`^` + markerStart + `([0-9a-f]{12}) -->`)
 
+// isLoginOf reports whether a login that someone typed is an author's. It may be in any case, and lack an app's "[bot]".
+func isLoginOf(typed, author string) bool {
+	return strings.EqualFold(author, typed) || strings.EqualFold(author, typed+"[bot]")
+}
+
 // summary goes by the author, because anyone can paste a marker.
 func (r *Reader) summary(c comment, number int) (_ Summary, ours bool) {
-	wrote := func(login string) bool {
-		return strings.EqualFold(c.User.Login, login) || strings.EqualFold(c.User.Login, login+"[bot]")
-	}
+	wrote := func(login string) bool { return isLoginOf(login, c.User.Login) }
 	m := summaryMarker.FindStringSubmatch(c.Body)
 	if m == nil || !slices.ContainsFunc(r.logins, wrote) {
 		return Summary{}, false

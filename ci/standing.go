@@ -77,7 +77,7 @@ func (r *Reader) Standing(ctx context.Context, q Question) (Standing, error) {
 // spelling returns a login that someone typed, in the case that GitHub writes it in.
 func (d *Discussion) spelling(login string) string {
 	for _, author := range d.markerAuthors() {
-		if strings.EqualFold(author, login) || strings.EqualFold(author, login+"[bot]") {
+		if isLoginOf(login, author) {
 			return author
 		}
 	}
