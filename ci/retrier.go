@@ -9,7 +9,7 @@ import (
 
 const (
 	firstBackoff, longestBackoff = 300 * time.Millisecond, 5 * time.Second
-	// usualRetrying is how long a call is repeated, and shortPatience how long once GitHub is known to be down.
+	// usualRetrying is how long a call is repeated, and shortRetrying how long once GitHub is known to be down.
 	usualRetrying, shortRetrying = time.Minute, 2 * time.Second
 	usualTimeout, shortTimeout   = 30 * time.Second, 10 * time.Second
 	// longestWait is how long a rate limit may hold up the job. The hourly limit can be far longer.

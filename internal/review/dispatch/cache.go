@@ -28,7 +28,7 @@ type sealed struct {
 
 type cached struct {
 	delegate.Outcome
-	// Read is what the model's commands named, and NamedDigest the state of those files then.
+	// Read is what the model's commands named, and ReadDigest the state of those files then.
 	Read       readSet `json:"named,omitzero"`
 	ReadDigest string  `json:"named_digest,omitempty"`
 }
